@@ -1,0 +1,57 @@
+package api
+
+import (
+	"time"
+
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// An ApprovalState is how far a held call has come.
+type ApprovalState string
+
+// The states. Only Pending and Approved can lead to a run.
+const (
+	Pending  ApprovalState = "pending"
+	Approved ApprovalState = "approved"
+	Declined ApprovalState = "declined"
+	Expired  ApprovalState = "expired"
+	Lapsed   ApprovalState = "lapsed"  // it rests on something revoked
+	Started  ApprovalState = "started" // used; still running, or unknown whether the tool ran
+	Done     ApprovalState = "done"
+	Failed   ApprovalState = "failed"
+)
+
+// An Approval is a held call and what a person made of it.
+type Approval struct {
+	ID           string          `json:"id"`
+	State        ApprovalState   `json:"state"`
+	Scope        string          `json:"scope"`
+	Conversation string          `json:"conversation,omitzero"`
+	Tool         string          `json:"tool"`
+	Input        string          `json:"input"` // the exact bytes; show them with provenance.Visible
+	Risk         provenance.Risk `json:"risk"`
+	Reason       string          `json:"reason"`
+	Findings     []Finding       `json:"findings,omitempty"`
+	Verdict      string          `json:"verdict"` // the verdict that held it
+	Time         time.Time       `json:"time"`
+	Expires      time.Time       `json:"expires"`
+	By           string          `json:"by,omitzero"`
+}
+
+// An ApprovalQuery selects held calls. Empty fields match all.
+type ApprovalQuery struct {
+	ID     string
+	Scope  string
+	States []ApprovalState
+}
+
+// A Decision is a person's answer to a held call.
+type Decision struct {
+	ID      string
+	Approve bool
+	By      string // who decided; required
+	// Remember is a subject of at most six words, such as "Acme". If set, the call's
+	// values, amounts aside, become user-confirmed facts about it.
+	Remember string
+	For      time.Duration // how long those facts last; 400 days if zero
+}
