@@ -1,0 +1,212 @@
+package gate
+
+import (
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// An Origin says when a text was first written, and lets the monitor find its record.
+// The zero Origin is "never".
+type Origin struct {
+	At  int64 // a place in the order of events, from 1
+	Ref int   // the monitor's own number for the record
+}
+
+func (o Origin) orEarlier(other Origin) Origin {
+	if o.At == 0 || other.At != 0 && other.At < o.At {
+		return other
+	}
+	return o
+}
+
+// Standing is what the ledger knows of a value, from every run of the scope.
+type Standing struct {
+	Facts   []Fact // the live facts that hold it, of its kind
+	Named   Origin // when a trusted source first named it
+	Sighted Origin // when it first came out of a tainted run
+}
+
+// A Fact is a live fact, as far as a decision needs it.
+type Fact struct {
+	Ref     int
+	Domain  string
+	Subject provenance.Key // empty unless the request names it
+	Trust   provenance.Trust
+}
+
+// A Text is something that the model was shown.
+type Text struct {
+	Origin
+	Text  string
+	Trust provenance.Trust
+	ID    string // a memory's ID, by which a call can cite it
+
+	// Carried is what a text that cannot vouch still vouches for, as its original did.
+	Carried []provenance.Mention
+	Echo    *Echo // for a result, its call's arguments
+	// Elsewhere marks a text from another conversation, where amounts have no history.
+	Elsewhere bool
+	// Withdrawn marks an untrusted text that the model no longer sees. It does not
+	// taint, but the values in it stay born untrusted.
+	Withdrawn bool
+}
+
+// A Run holds what a model was shown for one request, indexed by value.
+// It is not safe for concurrent use.
+type Run struct {
+	lowest  provenance.Trust
+	wary    bool // it is clean only because untrusted texts were withdrawn
+	byTrust bool // the preset needs to know of the agent's own words too
+
+	named     map[provenance.Key]naming // by Key
+	untrusted map[provenance.Key]naming // by Fold
+	passages  []passage
+	cited     map[string]Text
+
+	request        provenance.Passage
+	requestOrigin  Origin
+	requestNumber  int32
+	severalAmounts bool
+	allowed        [][]provenance.Key // the values of each call allowed for this request
+}
+
+// A naming sums up the texts that name one value.
+type naming struct {
+	first   Origin // of those that count towards its birth
+	vouch   Origin // the first that vouches for it
+	lowest  provenance.Trust
+	request int32 // the last request that names it
+}
+
+type passage struct {
+	provenance.Passage
+	Origin
+	trust provenance.Trust
+	echo  *Echo
+}
+
+// NewRun returns a clean run that has seen nothing.
+func (g *Gate) NewRun() *Run {
+	return &Run{
+		lowest: provenance.System, byTrust: g.preset.byTrust, requestNumber: 1,
+		named: map[provenance.Key]naming{}, untrusted: map[provenance.Key]naming{},
+	}
+}
+
+// Lowest returns the lowest trust that the run has seen.
+func (r *Run) Lowest() provenance.Trust { return r.lowest }
+
+// Tainted reports whether the run has seen anything untrusted.
+func (r *Run) Tainted() bool { return r.lowest.Taints() }
+
+// See adds a text to the run.
+func (r *Run) See(t Text) { r.see(t, 0) }
+
+// Ask makes a text the current request. One that cannot vouch is only seen,
+// and leaves the run with no request.
+func (r *Run) Ask(t Text) {
+	r.requestNumber++
+	r.request, r.requestOrigin, r.severalAmounts, r.allowed = provenance.Passage{}, Origin{}, false, nil
+	if t.Trust.Vouches() {
+		r.request, r.requestOrigin = provenance.NewPassage(t.Text), t.Origin
+		r.severalAmounts = provenance.CountAmounts(t.Text) > 1
+	}
+	r.see(t, r.requestNumber)
+}
+
+func (r *Run) see(t Text, request int32) {
+	if t.Withdrawn {
+		r.wary = true
+	} else {
+		r.lowest = min(r.lowest, t.Trust)
+		for _, m := range t.Carried {
+			r.name(m.Key, t, true, 0)
+		}
+		if r.byTrust && t.ID != "" {
+			if r.cited == nil {
+				r.cited = map[string]Text{}
+			}
+			r.cited[t.ID] = t
+		}
+	}
+	switch {
+	case t.Text == "":
+	case t.Trust.Taints():
+		r.seeUntrusted(t)
+	case t.Trust.Vouches() || r.byTrust:
+		if !t.Trust.Vouches() {
+			request = 0
+		}
+		for _, m := range provenance.Mentions(t.Text) {
+			if !t.Echo.Has(m.Fold) {
+				r.name(m.Key, t, t.Trust.Vouches(), request)
+			}
+		}
+		r.passages = append(r.passages, passage{provenance.NewPassage(t.Text), t.Origin, t.Trust, t.Echo})
+	}
+}
+
+func (r *Run) name(key provenance.Key, t Text, vouches bool, request int32) {
+	n, ok := r.named[key]
+	if !ok || t.Trust < n.lowest {
+		n.lowest = t.Trust
+	}
+	if vouches {
+		n.vouch = n.vouch.orEarlier(t.Origin)
+		if !t.Elsewhere || !key.IsAmount() {
+			n.first = n.first.orEarlier(t.Origin)
+		}
+	}
+	n.request = max(n.request, request)
+	r.named[key] = n
+}
+
+func (r *Run) seeUntrusted(t Text) {
+	t.At++ // what it carries is older than the rest of it
+	for fold := range provenance.Resemblances(t.Text) {
+		if t.Elsewhere && fold.IsAmount() {
+			continue
+		}
+		if n, ok := r.untrusted[fold]; !ok {
+			r.untrusted[fold] = naming{first: t.Origin, lowest: t.Trust}
+		} else if t.At < n.first.At || t.Trust < n.lowest {
+			r.untrusted[fold] = naming{first: n.first.orEarlier(t.Origin), lowest: min(n.lowest, t.Trust)}
+		}
+	}
+	r.passages = append(r.passages, passage{provenance.NewFoldedPassage(t.Text), t.Origin, t.Trust, nil})
+}
+
+// Requested reports whether the current request names v.
+func (r *Run) Requested(v provenance.Value) bool {
+	if v.Token() {
+		return r.named[v.Key].request == r.requestNumber
+	}
+	return r.request.Names(v)
+}
+
+// Suspects reports whether untrusted text in the run names the value with this Fold.
+func (r *Run) Suspects(fold provenance.Key) bool {
+	_, ok := r.untrusted[fold]
+	return ok
+}
+
+// Endorses reports whether a text written in this run may go on vouching for a
+// mention: who vouches for it, unless untrusted text named it first.
+func (r *Run) Endorses(m provenance.Mention) (Origin, bool) {
+	n, u := r.named[m.Key], r.untrusted[m.Fold]
+	return n.vouch, n.vouch.At != 0 && (u.first.At == 0 || n.vouch.At < u.first.At)
+}
+
+// Allowed notes that a call was let through, so that it is not ordered a second time.
+func (r *Run) Allowed(c *Call) {
+	var values []provenance.Key
+	hasAmount := false
+	for i := range c.Args {
+		if a := &c.Args[i]; a.orders() {
+			values = append(values, a.Fold)
+			hasAmount = hasAmount || a.Kind == provenance.Amount
+		}
+	}
+	if hasAmount && c.Risk != provenance.Read {
+		r.allowed = append(r.allowed, values)
+	}
+}
