@@ -1,0 +1,127 @@
+package langchain
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// An Option changes a setting. Given to a constructor, it holds for every request.
+// Given to Ask, Begin, For or UserSaid, it holds for that one.
+type Option func(*config)
+
+type config struct {
+	scope, conversation string
+	shared              []string
+
+	channel api.Channel
+	named   bool // the host named channel
+	quoted  []string
+	inputs  map[string]api.Input
+
+	history, recall, promptSize int
+	minTrust                    provenance.Trust
+
+	approver Approver
+	watchers []*watcher
+	cites    func(tool, input string, shown []api.Memory) []string
+	noRetry  bool
+	seesAll  bool
+}
+
+func newConfig(opts []Option) config {
+	return config{scope: "default", conversation: "default", history: 20, recall: 8, promptSize: 32 << 10}.with(opts)
+}
+
+// with returns a changed copy. No option edits a slice or map in place, since requests share them.
+func (c config) with(opts []Option) config {
+	for _, opt := range opts {
+		opt(&c)
+	}
+	return c
+}
+
+// WithConversation says whose memory and which conversation to use when the
+// context names none. Both are "default" otherwise.
+func WithConversation(scope, conversation string) Option {
+	return func(c *config) { c.scope, c.conversation = scope, conversation }
+}
+
+// WithShared adds scopes that may be read and not written, such as a handbook.
+func WithShared(scopes ...string) Option {
+	return func(c *config) { c.shared = slices.Concat(c.shared, scopes) }
+}
+
+// WithChannel names the channel of requests and human messages: api.User() if each
+// one is typed by the user, or api.External(source) for an agent that is fed mail.
+// It does not apply to documents; see [VectorStore.From].
+func WithChannel(channel api.Channel) Option {
+	return func(c *config) { c.channel, c.named = channel, true }
+}
+
+// WithQuoted marks parts of a request that the user pasted or forwarded. They are external.
+func WithQuoted(parts ...string) Option {
+	return func(c *config) { c.quoted = slices.Concat(c.quoted, parts) }
+}
+
+// WithInput fills another variable of the prompt, and names the channel of that
+// exact text. Any other extra input is unknown, and taints the run.
+func WithInput(key, text string, channel api.Channel) Option {
+	return func(c *config) {
+		inputs := map[string]api.Input{}
+		maps.Copy(inputs, c.inputs)
+		inputs[key] = api.Input{Text: text, Channel: channel}
+		c.inputs = inputs
+	}
+}
+
+// WithHistory shows the last n messages of the conversation, or api.All. The default is 20.
+func WithHistory(n int) Option { return func(c *config) { c.history = n } }
+
+// WithRecall shows the n memories nearest to the request. The default is 8.
+func WithRecall(n int) Option { return func(c *config) { c.recall = n } }
+
+// WithMinTrust recalls and finds nothing below t. History is not filtered.
+func WithMinTrust(t provenance.Trust) Option { return func(c *config) { c.minTrust = t } }
+
+// WithPromptSize sets how many bytes of remembered text a prompt holds.
+// The longest texts are cut to fit. The default is 32 KiB.
+func WithPromptSize(bytes int) Option { return func(c *config) { c.promptSize = bytes } }
+
+// WithApprover asks a person about each held call while the request waits.
+// Without one, held calls wait in the ledger; see [RunApproved].
+func WithApprover(a Approver) Option { return func(c *config) { c.approver = a } }
+
+// OnHeld calls f for each call that the gate stopped, nested agents' too, before
+// the request returns. Calls of f never overlap.
+func OnHeld(f func(Held)) Option {
+	w := &watcher{f: f}
+	return func(c *config) { c.watchers = append(slices.Clip(c.watchers), w) }
+}
+
+type watcher struct {
+	mu sync.Mutex
+	f  func(Held)
+}
+
+func (w *watcher) tell(h Held) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.f(h)
+}
+
+// WithCites lets the host say which of the memories shown support a call, for the ppmf preset.
+func WithCites(f func(tool, input string, shown []api.Memory) []string) Option {
+	return func(c *config) { c.cites = f }
+}
+
+// WithoutRecovery sends a held call straight to a person. By default, an agent
+// that only its memory has tainted first tries again without the untrusted memories.
+func WithoutRecovery() Option { return func(c *config) { c.noRetry = true } }
+
+// SeesAll tells [Begin] that all text reaches the model through the run, by Prompt,
+// Call, See or a guarded tool. Without it the run is tainted from the start.
+func SeesAll() Option { return func(c *config) { c.seesAll = true } }
