@@ -1,0 +1,138 @@
+package store
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// errURL quotes nothing, since a URL that is misread has its password in an unknown place.
+var errURL = errors.New("the PostgreSQL URL is not valid: write postgres://user:password@host:5432/database, " +
+	"percent-encode any of @ / ? # % in its parts, and check its options and the files that they name")
+
+func postgres(url string) (*dialect, error) {
+	_, rest, _ := strings.Cut(url, "://")
+	if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
+		return nil, errURL
+	}
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		return nil, errURL
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheStatement // results are then binary
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 10 * time.Second
+	}
+	patient := stmt{sql: `SET LOCAL idle_in_transaction_session_timeout = 0`}
+	return &dialect{
+		dial:  func(ctx context.Context) (conn, error) { return dialPostgres(ctx, config) },
+		scrub: scrubPostgres,
+		schema: []stmt{
+			{sql: `CREATE TABLE meta (name text PRIMARY KEY, value bytea NOT NULL)`},
+			{sql: `CREATE TABLE log (pos bigint PRIMARY KEY, body bytea NOT NULL, private bytea, hashes bytea NOT NULL, mac bytea NOT NULL)`},
+			{sql: `CREATE TABLE lookup (key bytea, pos bigint, PRIMARY KEY (key, pos))`},
+			// Statistics would keep samples of erased text.
+			{sql: `ALTER TABLE log ALTER private SET STATISTICS 0`},
+		},
+		lock: []stmt{
+			{sql: `BEGIN ISOLATION LEVEL READ COMMITTED`},
+			{sql: `SELECT pg_advisory_xact_lock(hashtextextended('colorfast ' || current_schema(), 0))`},
+		},
+		snapshot: []stmt{{sql: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`}, {sql: `SET LOCAL enable_seqscan = on`}, patient},
+		patient:  []stmt{patient},
+		countTables: `SELECT count(*) FROM pg_tables
+			WHERE schemaname = ANY (current_schemas(false)) AND tablename IN ('meta', 'log', 'lookup')`,
+		inPositions: `= ANY ($1::bigint[])`,
+		inKeys:      `= ANY ($1::bytea[])`,
+		insertRows:  `INSERT INTO log SELECT * FROM unnest($1::bigint[], $2::bytea[], $3::bytea[], $4::bytea[], $5::bytea[])`,
+		insertLink:  `INSERT INTO lookup SELECT * FROM unnest($1::bytea[], $2::bigint[])`,
+		deleteLink:  `DELETE FROM lookup WHERE (key, pos) IN (SELECT * FROM unnest($1::bytea[], $2::bigint[]))`,
+	}, nil
+}
+
+// Commits must be durable, and a host that vanishes must not keep the lock. Every query
+// walks a primary key, whatever the statistics said when it was planned.
+const postgresSettings = `
+	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+	SET idle_in_transaction_session_timeout = '30s'; SET lock_timeout = '60s';
+	SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_seqscan = off;
+	SET enable_bitmapscan = off; SET enable_sort = off; SET enable_hashjoin = off; SET enable_mergejoin = off`
+
+type postgresConn struct{ db *pgx.Conn }
+
+func dialPostgres(ctx context.Context, config *pgx.ConnConfig) (conn, error) {
+	db, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	c := postgresConn{db}
+	if _, err := db.Exec(ctx, postgresSettings); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// scrubPostgres rewrites the tables, since a plain VACUUM leaves old bytes in free space.
+// Everyone queues behind its request for the lock, so it asks in short spells.
+func scrubPostgres(ctx context.Context, c conn) error {
+	db := c.(postgresConn).db
+	if _, err := db.Exec(ctx, `SET lock_timeout = '200ms'`); err != nil {
+		return err
+	}
+	busy := func(err error) bool {
+		pgErr, ok := errors.AsType[*pgconn.PgError](err)
+		return ok && pgErr.Code == "55P03"
+	}
+	return persist(ctx, 200*time.Millisecond, busy, func() error {
+		_, err := db.Exec(ctx, `VACUUM FULL log, lookup`)
+		return err
+	})
+}
+
+func (c postgresConn) lost() bool { return c.db.IsClosed() }
+
+func (c postgresConn) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	c.db.Close(ctx)
+}
+
+// run sends all the statements in one round trip.
+func (c postgresConn) run(ctx context.Context, stmts ...stmt) error {
+	var batch pgx.Batch
+	for _, s := range stmts {
+		queued := batch.Queue(s.sql, s.args...)
+		if s.each != nil {
+			queued.Query(func(rows pgx.Rows) error {
+				var row postgresRow
+				for rows.Next() {
+					if row = rows.RawValues(); !s.each(&row) {
+						break
+					}
+				}
+				return nil
+			})
+		}
+	}
+	err := c.db.SendBatch(ctx, &batch).Close()
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+type postgresRow [][]byte
+
+func (r *postgresRow) int(i int) int64 {
+	var b [8]byte // a column of another type must not panic
+	copy(b[:], (*r)[i])
+	return int64(binary.BigEndian.Uint64(b[:]))
+}
+
+func (r *postgresRow) blob(i int) []byte { return (*r)[i] }

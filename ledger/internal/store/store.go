@@ -1,0 +1,179 @@
+// Package store keeps a ledger's rows in SQLite or PostgreSQL. It knows nothing
+// of what they mean and checks nothing: whatever it returns is unauthenticated.
+package store
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/jackc/puddle/v2"
+)
+
+// Patience bounds a wait for another process's lock, and a commit.
+const Patience = time.Minute
+
+var errClosed = errors.New("the ledger is closed")
+
+// A conn is one connection, used by one goroutine at a time.
+type conn interface {
+	// run runs the statements in order and stops at the first error.
+	run(ctx context.Context, stmts ...stmt) error
+	// lost reports whether the other end has gone away.
+	lost() bool
+	close()
+}
+
+type stmt struct {
+	sql  string
+	args []any              // int64, string, []byte, []int64 or [][]byte
+	bulk bool               // the arguments are columns of equal length
+	each func(columns) bool // gets each row until it returns false
+}
+
+// columns is a row of a result. Its blobs are valid until the next row.
+type columns interface {
+	int(i int) int64
+	blob(i int) []byte // nil only for NULL
+}
+
+// A dialect is all that differs between the databases.
+type dialect struct {
+	dial     func(context.Context) (conn, error)
+	scrub    func(context.Context, conn) error
+	schema   []stmt
+	lock     []stmt // begins a transaction that excludes every other writer
+	snapshot []stmt // begins a transaction that reads one moment's state
+	patient  []stmt // lets the current transaction stand idle
+
+	countTables            string
+	inPositions, inKeys    string // membership in the list $1
+	insertRows, insertLink string
+	deleteLink             string
+}
+
+// A DB is an open database. Each read of its Reader sees all that was committed before it.
+type DB struct {
+	Reader
+	url             string
+	readers, writer *puddle.Pool[conn]
+}
+
+// IsFile reports whether url names an SQLite file.
+func IsFile(url string) bool {
+	return !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://")
+}
+
+// Open prepares to use the database at url. It makes a missing SQLite file only if create is set.
+func Open(url string, create bool) (*DB, error) {
+	var d *dialect
+	var err error
+	switch {
+	case !IsFile(url):
+		d, err = postgres(url)
+	case url == "" || strings.Contains(url, "://") || strings.Contains(url, "password="):
+		err = errors.New("name the ledger by a file path or a postgres:// URL")
+	default:
+		d, err = sqlite(url, create)
+	}
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{url: url}
+	db.Reader = Reader{d, db.read}
+	config := puddle.Config[conn]{Constructor: d.dial, Destructor: conn.close, MaxSize: 1}
+	if db.writer, err = puddle.NewPool(&config); err != nil {
+		return nil, err
+	}
+	config.MaxSize = int32(min(max(runtime.GOMAXPROCS(0), 4), 8))
+	if db.readers, err = puddle.NewPool(&config); err != nil {
+		return nil, err
+	}
+	return db, nil
+}
+
+// Close waits for the reads and the write under way, and closes the connections.
+func (db *DB) Close() {
+	db.writer.Close()
+	db.readers.Close()
+}
+
+// start runs stmts on a connection of the pool, which the caller releases. If the server
+// has hung up since the connection was last used, and fresh still holds, it tries a new one.
+func start(ctx context.Context, pool *puddle.Pool[conn], fresh func() bool, stmts ...stmt) (*puddle.Resource[conn], error) {
+	for first := true; ; first = false {
+		res, err := pool.Acquire(ctx)
+		if errors.Is(err, puddle.ErrClosedPool) {
+			return nil, errClosed
+		} else if err != nil {
+			return nil, err
+		}
+		if err = res.Value().run(ctx, stmts...); err == nil {
+			return res, nil
+		}
+		again := first && res.Value().lost() && ctx.Err() == nil && fresh()
+		res.Destroy()
+		if !again {
+			return nil, err
+		}
+		pool.Reset()
+	}
+}
+
+func (db *DB) read(ctx context.Context, s stmt) error {
+	if err := db.fault(Read); err != nil {
+		return err
+	}
+	each, fresh := s.each, true
+	s.each = func(c columns) bool { fresh = false; return each(c) }
+	res, err := start(ctx, db.readers, func() bool { return fresh }, s)
+	if err == nil {
+		res.Release()
+	}
+	return err
+}
+
+// apart calls f with a connection of its own, so that long work starves nobody.
+func (db *DB) apart(ctx context.Context, f func(conn) error) error {
+	if _, err := db.Tables(ctx); err != nil { // fails once db is closed
+		return err
+	}
+	c, err := db.dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	return f(c)
+}
+
+// Snapshot calls f with a Reader that sees one moment's state, and holds up no writer.
+func (db *DB) Snapshot(ctx context.Context, f func(Reader) error) error {
+	return db.apart(ctx, func(c conn) error {
+		if err := c.run(ctx, db.snapshot...); err != nil {
+			return err
+		}
+		return f(db.on(c))
+	})
+}
+
+// Scrub removes from the database's files what has been deleted from its tables.
+func (db *DB) Scrub(ctx context.Context) error {
+	return db.apart(ctx, func(c conn) error { return db.scrub(ctx, c) })
+}
+
+// persist repeats try while it fails for want of a lock, for up to Patience.
+func persist(ctx context.Context, pause time.Duration, busy func(error) bool, try func() error) error {
+	for began := time.Now(); ; {
+		err := try()
+		if !busy(err) || time.Since(began) > Patience {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
