@@ -119,6 +119,9 @@ func (g *Gate) NeedsStanding(c *Call, r *Run) bool {
 	return g.preset.needs(c.Risk, r) != nothing || c.Returns.Domain != "" && r.Tainted()
 }
 
+// Retryable reports whether the call could fare better in a clean run.
+func (g *Gate) Retryable(c *Call) bool { return g.preset.rows[c.Risk].retried&person == 0 }
+
 // Trusted reports whether the call's result can be believed: a domain answers for
 // it, and untrusted text cannot have chosen its arguments.
 func (g *Gate) Trusted(c *Call, r *Run) bool {

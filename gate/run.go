@@ -210,3 +210,6 @@ func (r *Run) Allowed(c *Call) {
 		r.allowed = append(r.allowed, values)
 	}
 }
+
+// Request returns the current request, or "" if there is none.
+func (r *Run) Request() string { return r.request.String() }

@@ -70,7 +70,7 @@ type Detail struct {
 
 	Point    string `json:"point,omitzero"`
 	Role     string `json:"role,omitzero"`
-	Digest   Key    `json:"digest,omitzero"` // of content and metadata, or of a held call
+	Digest   Key    `json:"digest,omitzero"` // of content and metadata, a fact, a call, or a revocation's scope
 	Names    []Key  `json:"names,omitempty"` // the identifiers and amounts that it vouches for
 	Vouching bool   `json:"vouching,omitzero"`
 
@@ -86,6 +86,7 @@ type Detail struct {
 	Outcome  string          `json:"outcome,omitzero"`
 	Reason   string          `json:"reason,omitzero"`
 	Findings []Finding       `json:"findings,omitempty"`
+	Values   []Finding       `json:"values,omitempty"` // those of a held call that an approver can have remembered
 	By       string          `json:"by,omitzero"`
 }
 

@@ -26,6 +26,9 @@ func NewFoldedPassage(text string) Passage {
 	return Passage{reduced: reduced, folded: true}
 }
 
+// String returns the text of a passage made for exact search.
+func (p Passage) String() string { return p.text }
+
 // Names reports whether the passage has the phrase v, with no token cut at either end.
 func (p Passage) Names(v Value) bool {
 	switch {

@@ -169,3 +169,14 @@ func cutCurrency(token string) (digits, code string) {
 	}
 	return digits, code
 }
+
+// SameWord reports whether m is the token of an exact mention, in any letter case.
+func (m Mention) SameWord(exact Mention) bool {
+	return exact.Key[:1] == classExact && m.Key == Key(classCaseless+lower(string(exact.Key[1:])))
+}
+
+// Numeric reports whether m is a number's token, such as "125,000.50", read as a word.
+func (m Mention) Numeric() bool {
+	_, ok := readNumber(string(m.Key[1:]))
+	return ok && m.Key[:1] == classExact && !allDigits(string(m.Key[1:]))
+}
