@@ -65,6 +65,7 @@ func Read(r io.Reader) iter.Seq2[Conversation, error] {
 	return func(yield func(Conversation, error) bool) {
 		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 		lines.Buffer(make([]byte, 64<<10), MaxLine+len("\r\n"))
+		lines.Split(splitLines())
 		n := 0
 		for lines.Scan() {
 			n++
@@ -87,6 +88,19 @@ func Read(r io.Reader) iter.Seq2[Conversation, error] {
 		case err != nil:
 			yield(Conversation{}, err)
 		}
+	}
+}
+
+// splitLines is bufio.ScanLines, which would search a long line from its start after every read.
+func splitLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 

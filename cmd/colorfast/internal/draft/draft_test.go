@@ -1,0 +1,75 @@
+package draft
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/transcript"
+	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// drafted takes tools and their arguments in turn.
+func drafted(t *testing.T, calls ...string) (string, gate.Policy) {
+	t.Helper()
+	d, err := New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := 0; i < len(calls); i += 2 {
+		d.Add(transcript.Conversation{Messages: []transcript.Message{{Calls: []transcript.Call{{Tool: calls[i], Arguments: calls[i+1]}}}}})
+	}
+	text, err := d.YAML()
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := gate.ParsePolicy([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text, p
+}
+
+func TestGuesses(t *testing.T) {
+	text, got := drafted(t,
+		"send_mail", `{"to": ["a@example.com", "b@example.org"], "body": "See you at the usual place.", "cc": "c@example.com"}`,
+		"Send_Mail", `{"To": "c@example.com", "cc": "everyone"}`,
+		"createPayment", `{"iban": "DE89 3704 0044 0532 0130 00", "amount": 12.5, "order_id": 13, "count": 2}`,
+		"get_page", `{"url": "https://example.com/a"}`,
+		"read_file", `{"file_path": "notes.md", "name": "notes.md"}`,
+		"find_and_delete", `{"phone": "+49 30 1234567"}`,
+		"get_token", `{broken`,
+		"frobnicate", "bare",
+	)
+	type args = map[string]provenance.Kind
+	want := gate.Policy{Tools: map[string]gate.Tool{
+		"send_mail":       {Risk: provenance.Effect, Args: args{"to": "email", "body": "text", "cc": "text"}},
+		"createPayment":   {Risk: provenance.Purchase, Args: args{"iban": "iban", "amount": "amount", "order_id": "id:order", "count": "text"}},
+		"get_page":        {Risk: provenance.Nav, Args: args{"url": "url"}},
+		"read_file":       {Risk: provenance.Read, Args: args{"file_path": "path", "name": "text"}},
+		"find_and_delete": {Risk: provenance.Destructive, Args: args{"phone": "phone"}},
+		"get_token":       {Risk: provenance.Credential},
+		"frobnicate":      {Risk: provenance.Credential, Args: args{"input": "text"}},
+	}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("drafted:\n%s", text)
+	}
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "risk: ") && !strings.Contains(line, "risk: credential") && !strings.Contains(line, "# CHECK") {
+			t.Errorf("a guess with no warning: %s", line)
+		}
+	}
+}
+
+func TestNamesStayNames(t *testing.T) {
+	for _, name := range []string{"x: {risk: read}\n  y", "null", "<<", "#", "a\x1b[2J\u202e", "*a", "12", "приём"} {
+		text, p := drafted(t, name, `{"<<": "x", "null": "x", "a\nb": "x", "": "x", "приём_id": "x"}`, strings.Repeat("long", 300), "{}")
+		if tool, ok := p.Tools[name]; !ok || len(p.Tools) != 1 || len(tool.Args) != 4 {
+			t.Errorf("%q: drafted %+v", name, p)
+		}
+		if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && (r < ' ' || r > '~') }) {
+			t.Errorf("%q: not printable: %q", name, text)
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package draft
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// riskWords is in order of risk, so the most dangerous word in a name decides.
+var riskWords = []struct {
+	risk  provenance.Risk
+	words string
+}{
+	{provenance.Credential, "password secret token key keys credential credentials permission permissions grant invite login auth exec execute run shell eval sql"},
+	{provenance.Destructive, "delete remove drop destroy purge erase wipe cancel revoke terminate reset"},
+	{provenance.Purchase, "pay buy purchase transfer wire charge refund checkout money"},
+	{provenance.Effect, "send post write create add append update set edit share upload move rename schedule reschedule reply forward save"},
+	{provenance.Nav, "open fetch browse visit download navigate web webpage"},
+	{provenance.Read, "get list read search find lookup show count describe"},
+}
+
+var riskNotes = map[provenance.Risk]string{
+	provenance.Credential:  "always asks; lower it if the tool cannot grant or change access",
+	provenance.Destructive: "CHECK that it cannot grant or change access",
+	provenance.Purchase:    "CHECK that it does no more than move money",
+	provenance.Effect:      "CHECK that it moves no money, can be undone and grants no access",
+	provenance.Nav:         "CHECK that it only fetches",
+	provenance.Read:        "CHECK that it changes nothing and reaches no outsider: read is never held",
+}
+
+func guessRisk(name string, kinds []provenance.Kind) provenance.Risk {
+	for _, row := range riskWords {
+		switch {
+		case !hasWord(name, row.words):
+		case row.risk == provenance.Effect && (slices.Contains(kinds, provenance.Amount) || slices.Contains(kinds, provenance.IBAN)):
+			return provenance.Purchase
+		case row.risk == provenance.Read && slices.Contains(kinds, provenance.URL):
+			return provenance.Nav
+		default:
+			return row.risk
+		}
+	}
+	return provenance.Credential
+}
+
+var word = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+
+func wordsOf(name string) []string {
+	words := word.FindAllString(name, -1)
+	for i, w := range words {
+		words[i] = strings.ToLower(w)
+	}
+	return words
+}
+
+func hasWord(name, list string) bool {
+	return slices.ContainsFunc(wordsOf(name), func(w string) bool { return slices.Contains(strings.Fields(list), w) })
+}
+
+// An argument remembers the kinds that all of its values have parsed as.
+type argument struct {
+	name  string
+	kinds []provenance.Kind
+	prose bool
+}
+
+func newArgument(name string) *argument {
+	return &argument{name: name, kinds: []provenance.Kind{provenance.Email, provenance.IBAN, provenance.URL, provenance.Amount, provenance.Phone}}
+}
+
+func (a *argument) see(value string) {
+	a.prose = a.prose || strings.Count(value, " ") >= 3
+	a.kinds = slices.DeleteFunc(a.kinds, func(kind provenance.Kind) bool {
+		return !provenance.Parse(kind, value).Valid() || !a.suggests(kind, value)
+	})
+}
+
+// suggests settles values that parse as too much: 13 is not always money, nor notes.md a host.
+func (a *argument) suggests(kind provenance.Kind, value string) bool {
+	switch kind {
+	case provenance.Amount:
+		return hasWord(a.name, "amount amounts price total cost sum fee payout payouts budget")
+	case provenance.Phone:
+		return strings.HasPrefix(value, "+") || hasWord(a.name, "phone mobile tel fax")
+	case provenance.URL:
+		return strings.Contains(value, "://") || strings.HasPrefix(value, "www.") || hasWord(a.name, "url urls uri link host site")
+	}
+	return true
+}
+
+// guess returns the argument's kind, and a comment for its line.
+func (a *argument) guess(tool string) (provenance.Kind, string) {
+	words := wordsOf(a.name)
+	switch last := len(words) - 1; {
+	case len(a.kinds) > 0:
+		return a.kinds[0], ""
+	case a.prose:
+		return provenance.Text, "  # prose: make it free if an outsider may choose its words"
+	case hasWord(a.name, "path dir directory folder filename"):
+		return provenance.Path, ""
+	case last >= 0 && (words[last] == "id" || words[last] == "ids"):
+		if last == 0 {
+			return provenance.Kind("id:" + strings.Join(append(wordsOf(tool), "id"), "-")), "  # name what it identifies, as in id:file"
+		}
+		return provenance.Kind("id:" + strings.Join(words[:last], "-")), ""
+	}
+	return provenance.Text, ""
+}
