@@ -1,0 +1,132 @@
+package embedded
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/colorfast/colorfast/adapter/api"
+)
+
+const (
+	applicationID = 0x43466373 // "CFcs"
+	formatVersion = 1
+)
+
+// The triggers note every change, whoever makes it, for the processes that hold
+// points in memory. One that falls behind what is kept reads its scopes afresh.
+const schema = `
+CREATE TABLE store (dimensions INTEGER NOT NULL);
+CREATE TABLE points (
+	id       TEXT NOT NULL UNIQUE,
+	scope    TEXT NOT NULL,
+	shelf    TEXT NOT NULL,
+	message  INTEGER NOT NULL,
+	text     TEXT NOT NULL,
+	metadata TEXT NOT NULL,
+	vector   BLOB NOT NULL
+);
+CREATE INDEX points_by_scope ON points (scope);
+CREATE TABLE changes (seq INTEGER PRIMARY KEY, id TEXT NOT NULL);
+CREATE TRIGGER added AFTER INSERT ON points BEGIN INSERT INTO changes (id) VALUES (new.id); END;
+CREATE TRIGGER changed AFTER UPDATE ON points BEGIN INSERT INTO changes (id) SELECT old.id UNION SELECT new.id; END;
+CREATE TRIGGER removed AFTER DELETE ON points BEGIN INSERT INTO changes (id) VALUES (old.id); END;
+CREATE TRIGGER pruned AFTER INSERT ON changes WHEN new.seq % 1000 = 0
+	BEGIN DELETE FROM changes WHERE seq <= new.seq - 20000; END;
+`
+
+// touch makes the file, if it is absent, for its owner alone.
+func touch(file string) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// setUp checks the file's format, and gives a new file its tables.
+func (c *conn) setUp(file string) error {
+	empty, err := c.checkFormat()
+	if err != nil {
+		return err
+	}
+	// Of two processes that switch a new file to WAL at once, SQLite turns one away without waiting.
+	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+		err = c.db.Exec("PRAGMA journal_mode = wal; PRAGMA journal_size_limit = 16777216")
+		if !errors.Is(err, sqlite3.BUSY) || time.Since(start) > patience {
+			break
+		}
+	}
+	if err == nil && empty {
+		err = c.transact(writing, func() error {
+			if empty, err := c.checkFormat(); !empty {
+				return err
+			}
+			return c.db.Exec(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, formatVersion))
+		})
+	}
+	if err != nil {
+		return err
+	}
+	// The driver gives the WAL's index, which holds no content, the default permissions.
+	if info, err := os.Stat(file); err == nil {
+		_ = os.Chmod(file+"-shm", info.Mode())
+	}
+	return nil
+}
+
+func (c *conn) checkFormat() (empty bool, err error) {
+	var id, version, tables int64
+	err = c.run("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version",
+		func(s *sqlite3.Stmt) { id, version, tables = s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnInt64(2) })
+	switch {
+	case err != nil:
+		return false, err
+	case id == 0 && tables == 0:
+		return true, nil
+	case id != applicationID:
+		return false, sqlite3.NOTADB
+	case version != formatVersion:
+		return false, fmt.Errorf("%w: it has format %d and this program reads format %d; upgrade Colorfast", api.ErrFormat, version, formatVersion)
+	}
+	return false, nil
+}
+
+// dimensions returns the size of the store's vectors, or 0 if it has none yet.
+func (c *conn) dimensions() (int, error) {
+	n, err := c.integer("SELECT dimensions FROM store")
+	return int(n), err
+}
+
+// prepare fixes the size of the store's vectors, or checks it. It needs a transaction.
+func (c *conn) prepare(dimensions int) error {
+	have, err := c.dimensions()
+	if err != nil {
+		return err
+	}
+	if have == 0 && dimensions > 0 {
+		return c.run("INSERT INTO store VALUES (?)", nil, int64(dimensions))
+	}
+	return checkSize(dimensions, have)
+}
+
+func checkSize(got, want int) error {
+	if got <= 0 {
+		return fmt.Errorf("%w: an empty vector; give the store an embedder", api.ErrDimensions)
+	}
+	if got != want {
+		return fmt.Errorf("%w: it holds vectors of %d dimensions, and this one has %d; use the embedder that wrote it, or a new directory",
+			api.ErrDimensions, want, got)
+	}
+	return nil
+}
