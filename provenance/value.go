@@ -123,10 +123,13 @@ func ParseNumber(kind Kind, literal string) Value {
 // wordKey reads the kinds that have no syntax of their own.
 func wordKey(kind Kind, text string) (Key, shape) {
 	first, ok := nextToken(text, 0)
+	exact := kind != Text && kind != Free && !kind.isName()
 	s := phrase
 	switch {
-	case !ok || isBoolean(text):
+	case !ok || isBoolean(text) || strings.TrimSpace(text) != text:
 		s = nameless
+	case exact && strings.Trim(text, `,;:!?"'`) != text, exact && strings.HasSuffix(text, "."):
+		s = nameless // in prose that is the sentence's punctuation
 	case first.start > 0 || first.end < len(text) || spacelessText(text):
 	case shortNumber(text):
 		s = nameless
@@ -134,8 +137,7 @@ func wordKey(kind Kind, text string) (Key, shape) {
 		s = token
 	}
 	// Words mean the same in any letter case. Codes and passwords do not.
-	words := (kind == Text || kind == Free) && (s == phrase || !strings.ContainsFunc(text, unicode.IsDigit))
-	if kind.isName() || words {
+	if kind.isName() || !exact && (s == phrase || !strings.ContainsFunc(text, unicode.IsDigit)) {
 		return Key(classCaseless + lower(text)), s
 	}
 	return Key(classExact + text), s
