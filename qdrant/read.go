@@ -1,0 +1,147 @@
+package qdrant
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	pb "github.com/qdrant/go-client/qdrant"
+
+	"github.com/colorfast/colorfast/adapter"
+	"github.com/colorfast/colorfast/adapter/api"
+)
+
+var withPayload = pb.NewWithPayload(true)
+
+// Get implements adapter.Backend. A collection that measures by cosine returns unit vectors.
+func (b *Backend) Get(ctx context.Context, ids []string, withVectors bool) ([]adapter.Point, error) {
+	points := make([]adapter.Point, 0, len(ids))
+	err := b.inBatches(ctx, ids, func(c *collection, ids []*pb.PointId) error {
+		reply, err := b.points.Get(ctx, &pb.GetPoints{
+			CollectionName: c.name, Ids: ids, WithPayload: withPayload, WithVectors: pb.NewWithVectors(withVectors), ReadConsistency: c.consistency,
+		})
+		for _, r := range reply.GetResult() {
+			p := b.decode(r.GetId(), r.GetPayload())
+			vector := r.GetVectors().GetVector()
+			if vector == nil {
+				vector = r.GetVectors().GetVectors().GetVectors()[c.vector]
+			}
+			p.Vector = vector.GetDenseVector().GetData()
+			points = append(points, p)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return points, nil
+}
+
+// Scan implements adapter.Backend.
+func (b *Backend) Scan(ctx context.Context, filter json.RawMessage, cursor string, limit int) (points []adapter.Point, next string, err error) {
+	offset := pointID(cursor)
+	if limit <= 0 || cursor != "" && offset == nil {
+		return nil, "", invalid("a page needs room for a point, and a cursor that Scan gave")
+	}
+	c, where, err := b.filtered(ctx, filter)
+	if c == nil {
+		return nil, "", err
+	}
+	reply, err := b.points.Scroll(ctx, &pb.ScrollPoints{
+		CollectionName: c.name, Filter: where, Offset: offset, Limit: new(uint32(min(limit, batchSize, c.maxRead))),
+		WithPayload: withPayload, ReadConsistency: c.consistency,
+	})
+	for _, r := range reply.GetResult() {
+		points = append(points, b.decode(r.GetId(), r.GetPayload()))
+	}
+	return points, idString(reply.GetNextPageOffset()), err
+}
+
+// Count implements adapter.Backend.
+func (b *Backend) Count(ctx context.Context, filter json.RawMessage) (int64, error) {
+	c, where, err := b.filtered(ctx, filter)
+	if c == nil {
+		return 0, err
+	}
+	reply, err := b.points.Count(ctx, &pb.CountPoints{CollectionName: c.name, Filter: where, Exact: new(true), ReadConsistency: c.consistency})
+	return int64(reply.GetResult().GetCount()), err
+}
+
+// filtered returns the collection, if there is one, and the filter in the client's form.
+func (b *Backend) filtered(ctx context.Context, filter json.RawMessage) (*collection, *pb.Filter, error) {
+	where, err := parseFilter(filter)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := b.collection(ctx)
+	return c, where, err
+}
+
+// Search implements adapter.Backend, with one request for all the queries.
+func (b *Backend) Search(ctx context.Context, queries []adapter.Query) ([][]adapter.Hit, error) {
+	c, err := b.collection(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var requests []*pb.QueryPoints
+	var askedBy []int
+	for i := range queries {
+		pages, err := c.requests(&queries[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, page := range pages {
+			requests, askedBy = append(requests, page), append(askedBy, i)
+		}
+	}
+	hits := make([][]adapter.Hit, len(queries))
+	if len(requests) == 0 {
+		return hits, nil
+	}
+	reply, err := b.points.QueryBatch(ctx, &pb.QueryBatchPoints{CollectionName: c.name, QueryPoints: requests, ReadConsistency: c.consistency})
+	if err != nil {
+		return nil, err
+	}
+	if len(reply.GetResult()) != len(requests) {
+		return nil, fmt.Errorf("%w: qdrant gave %d answers to %d queries", api.ErrUnavailable, len(reply.GetResult()), len(requests))
+	}
+	for n, answer := range reply.GetResult() {
+		i := askedBy[n]
+		hits[i] = slices.Grow(hits[i], len(answer.GetResult()))
+		for _, r := range answer.GetResult() {
+			h := adapter.Hit{Point: b.decode(r.GetId(), r.GetPayload()), Score: r.GetScore(), Nearness: r.GetScore()}
+			if c.distance == pb.Distance_Euclid || c.distance == pb.Distance_Manhattan {
+				h.Nearness = -h.Score
+			}
+			hits[i] = append(hits[i], h)
+		}
+	}
+	return hits, nil
+}
+
+// requests checks a query and returns its pages: none if nothing can match it,
+// as when c is nil, and several only where strict mode limits a page.
+func (c *collection) requests(q *adapter.Query) (pages []*pb.QueryPoints, err error) {
+	if q.Limit < 0 {
+		return nil, invalid("a search for %d results", q.Limit)
+	}
+	if err := checkFinite(q.Vector); err != nil {
+		return nil, err
+	}
+	where, err := selection(q)
+	if err != nil || c == nil {
+		return nil, err
+	}
+	if err := c.checkSize(len(q.Vector)); err != nil || where == nil {
+		return nil, err
+	}
+	for offset := 0; offset < q.Limit; offset += c.maxRead {
+		pages = append(pages, &pb.QueryPoints{
+			CollectionName: c.name, Query: pb.NewQueryDense(q.Vector), Using: unlessZero(c.vector), Filter: where,
+			Offset: unlessZero(uint64(offset)), Limit: new(uint64(min(q.Limit-offset, c.maxRead))),
+			ScoreThreshold: unlessZero(q.Threshold), WithPayload: withPayload,
+		})
+	}
+	return pages, nil
+}
