@@ -27,8 +27,8 @@ type commitment = [sha256.Size]byte
 
 // encode returns a record's two stored parts.
 func encode(r *Record) (body, private []byte, err error) {
-	if r.Kind < Memory || r.Kind > Erase || r.Erased {
-		return nil, nil, errors.New("a new record must have a kind, and cannot be erased")
+	if r.Kind < Memory || r.Kind > Erase || r.Trust > provenance.System || r.Erased {
+		return nil, nil, errors.New("a new record must have a known kind and trust, and cannot be erased")
 	}
 	private = make([]byte, saltSize, 256)
 	rand.Read(private)

@@ -78,21 +78,44 @@ func dialPostgres(ctx context.Context, config *pgx.ConnConfig) (conn, error) {
 	return c, nil
 }
 
+var errOldReader = errors.New("a long transaction on the server can still see the erased rows: try again once it has ended")
+
 // scrubPostgres rewrites the tables, since a plain VACUUM leaves old bytes in free space.
-// Everyone queues behind its request for the lock, so it asks in short spells.
 func scrubPostgres(ctx context.Context, c conn) error {
+	const pause = 200 * time.Millisecond
 	db := c.(postgresConn).db
-	if _, err := db.Exec(ctx, `SET lock_timeout = '200ms'`); err != nil {
+	var now string
+	if err := db.QueryRow(ctx, `SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text`).Scan(&now); err != nil {
 		return err
 	}
+	// A rewrite keeps the rows that any transaction can still see.
+	err := persist(ctx, pause/10, func(err error) bool { return errors.Is(err, errOldReader) }, func() error {
+		old, err := db.Exec(ctx, `SELECT FROM pg_stat_activity WHERE datname = current_database()
+			AND age(backend_xmin) > age($1::text::xid) AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)`, now)
+		if err == nil && old.RowsAffected() > 0 {
+			return errOldReader
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// Everyone queues behind the request for the lock, so it asks in short spells.
 	busy := func(err error) bool {
 		pgErr, ok := errors.AsType[*pgconn.PgError](err)
 		return ok && pgErr.Code == "55P03"
 	}
-	return persist(ctx, 200*time.Millisecond, busy, func() error {
-		_, err := db.Exec(ctx, `VACUUM FULL log, lookup`)
-		return err
-	})
+	for _, table := range []string{"log", "lookup"} {
+		// CLUSTER is a VACUUM FULL that fails, and does not merely warn, if it is not permitted.
+		err := persist(ctx, pause, busy, func() error {
+			_, err := db.Exec(ctx, `SET LOCAL lock_timeout = '200ms'; CLUSTER `+table+` USING `+table+`_pkey`)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c postgresConn) lost() bool { return c.db.IsClosed() }

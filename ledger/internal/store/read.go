@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"math"
 )
 
 // A Row is a row of the log. One given to a callback is valid only during the call.
@@ -69,7 +70,7 @@ func (r Reader) rows(ctx context.Context, each func(Row) bool, sql string, args 
 
 func tipInto(tip *Tip) stmt {
 	return stmt{sql: `SELECT pos, mac FROM log ORDER BY pos DESC LIMIT 1`, each: func(c columns) bool {
-		*tip = Tip{c.int(0) + 1, bytes.Clone(c.blob(1))}
+		*tip = Tip{min(c.int(0), math.MaxInt64-1) + 1, bytes.Clone(c.blob(1))}
 		return true
 	}}
 }
