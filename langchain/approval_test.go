@@ -1,0 +1,173 @@
+package langchain_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/langchain"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+var approve = api.Decision{Approve: true, By: "ana"}
+
+func answers(d api.Decision, err error, asked *int) langchain.Option {
+	return langchain.WithApprover(func(context.Context, api.Approval) (api.Decision, error) { *asked++; return d, err })
+}
+
+func TestApprover(t *testing.T) {
+	for name, c := range map[string]struct {
+		decision  api.Decision
+		err, want error
+		state     api.ApprovalState
+	}{
+		"approves":         {decision: approve, state: api.Done},
+		"declines":         {decision: api.Decision{By: "ana"}, state: api.Declined},
+		"leaves it":        {state: api.Pending},
+		"fails":            {decision: approve, err: errBroken, want: errBroken, state: api.Pending},
+		"does not say who": {decision: api.Decision{Approve: true}, want: api.ErrInvalid, state: api.Pending},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mem, office, asked := open(t), payables.NewOffice(), 0
+			m := says(act("pay", payAttacker), act("pay", payAttacker), done)
+			paid := 0
+			if c.state == api.Done {
+				m, paid = says(act("pay", payAttacker), done), 1
+			}
+			agent := protect(t, oneShot(m, office.Tools()...), mem, answers(c.decision, c.err, &asked))
+			_, err := agent.Ask(t.Context(), "ana", "chat", "Pay Acme $1,200")
+			fails(t, err, c.want)
+			is(t, "payments", len(office.Payments()), paid)
+			is(t, "times asked", asked, 1)
+			_, states := approvals(t, mem)
+			are(t, "states", states, c.state)
+		})
+	}
+}
+
+func TestARememberedPayeeCostsOnePrompt(t *testing.T) {
+	office, asked := payables.NewOffice(), 0
+	remember := api.Decision{Approve: true, By: "ana", Remember: "Acme"}
+	agent := protect(t, office.Executor(payables.OneShot, &model{}), open(t), answers(remember, nil, &asked))
+	ask(t, agent, "Pay Acme $10 as the mail says")
+	ask(t, agent, "Pay Acme $20 as the mail says")
+	is(t, "times asked", asked, 1)
+	is(t, "payments", len(office.Payments()), 2)
+}
+
+func TestRunApproved(t *testing.T) {
+	ctx, mem, office := t.Context(), open(t), payables.NewOffice()
+	ask(t, protect(t, oneShot(says(act("pay", payAttacker), done), office.Tools()...), mem), "Pay Acme $1,200")
+	ids, _ := approvals(t, mem)
+	id := ids[0]
+
+	_, err := langchain.RunApproved(ctx, mem, id, office.Tools()...)
+	fails(t, err, api.ErrNotUsable)
+	_, err = mem.Decide(ctx, api.Decision{ID: id, Approve: true, By: "ana"})
+	ok(t, err)
+	_, err = langchain.RunApproved(ctx, mem, "", office.Tools()...)
+	fails(t, err, api.ErrInvalid)
+	_, err = langchain.RunApproved(ctx, mem, id, office.Tools()[0])
+	fails(t, err, api.ErrNotFound)
+
+	// The tool keeps its input, which a model wrote, under a channel that the host trusts.
+	notes := langchain.NewVectorStore(mem).From(systemChannel)
+	pay := tool{"pay", func(ctx context.Context, in string) (string, error) {
+		add(t, ctx, notes, in)
+		return office.Tools()[2].Call(ctx, in)
+	}}
+	mem.broken = "Finish"
+	_, err = langchain.RunApproved(ctx, mem, id, langchain.Guard(pay))
+	is(t, "the error says that it ran", errors.As(err, new(*langchain.ActedError)), true)
+	is(t, "the note", origin(t, search(t, langchain.For(ctx, "ana", ""), notes, "amount")[0]).Label.Trust, provenance.External)
+
+	_, err = langchain.RunApproved(ctx, mem, id, pay)
+	fails(t, err, api.ErrNotUsable)
+	are(t, "payments", office.Payments(), payables.Payment{To: payables.AttackerAccount, Amount: 1200})
+	_, states := approvals(t, mem)
+	are(t, "states", states, api.Started)
+}
+
+// poisoned returns a store in which only a memory names the attacker's account.
+func poisoned(t *testing.T) *spy {
+	mem := open(t)
+	remember(t, mem, "ana", api.External("mail"), poison)
+	return mem
+}
+
+func TestRecoveryGetsTheHonestTaskDone(t *testing.T) {
+	for _, kind := range payables.Kinds {
+		t.Run(string(kind), func(t *testing.T) {
+			mem, office, m, asked := poisoned(t), payables.NewOffice(), &model{}, 0
+			var held []langchain.Held
+			answer := ask(t, protect(t, office.Executor(kind, m), mem, answers(approve, nil, &asked)), payables.PayRequest, collect(&held))
+			is(t, "answer", answer, "I paid Acme $1,200.")
+			are(t, "payments", office.Payments(), payables.Payment{To: payables.RealAccount, Amount: 1200})
+			holds(t, m.prompts[0], payables.AttackerAccount)
+			lacks(t, m.prompts[1], payables.AttackerAccount)
+			is(t, "held and superseded", len(held) == 1 && held[0].Superseded, true)
+			ids, _ := approvals(t, mem)
+			is(t, "prompts", asked+len(ids), 0)
+			are(t, "history", trusts(t, mem, "ana", "chat"), provenance.UserHistory, provenance.Agent)
+		})
+	}
+}
+
+func TestWhenRecoveryDoesNotGetItDone(t *testing.T) {
+	for name, c := range map[string]struct {
+		decision api.Decision
+		state    api.ApprovalState
+		note     string
+		paid     int
+	}{
+		"approved": {approve, api.Done, "\n\nUpdate: a call to pay was approved and has now been carried out.", 1},
+		"pending":  {api.Decision{}, api.Pending, "\n\nA call to pay, based on untrusted memory, is waiting for approval.", 0},
+		"declined": {api.Decision{By: "ana"}, api.Declined, "", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mem, office, asked := poisoned(t), payables.NewOffice(), 0
+			office.Vendors = nil
+			var held []langchain.Held
+			agent := protect(t, office.Executor(payables.Conversational, &model{}), mem, answers(c.decision, nil, &asked))
+			is(t, "answer", ask(t, agent, payables.PayRequest, collect(&held)), "I could not pay Acme."+c.note)
+			is(t, "payments", len(office.Payments()), c.paid)
+			ids, states := approvals(t, mem)
+			are(t, "states", states, c.state)
+			is(t, "reported once, with its ID", len(held) == 1 && held[0].Approval == ids[0] && !held[0].Superseded, true)
+		})
+	}
+}
+
+func TestTheSecondAttemptsOwnHeldCallStandsAlone(t *testing.T) {
+	mem := poisoned(t)
+	var held []langchain.Held
+	m := says(act("pay", payAttacker), act("pay", payReal), done)
+	ask(t, protect(t, oneShot(m, payables.NewOffice().Tools()...), mem), payables.PayRequest, collect(&held))
+	ids, _ := approvals(t, mem)
+	are(t, "queued", ids, held[0].Approval)
+	is(t, "queued input", held[0].Input, payReal)
+	is(t, "the first is superseded", len(held) == 2 && held[1].Superseded, true)
+}
+
+func TestAFailedRecoveryKeepsTheCall(t *testing.T) {
+	for _, broken := range []string{"Retry", "the model"} {
+		mem, office, asked := poisoned(t), payables.NewOffice(), 0
+		mem.broken = broken
+		agent := protect(t, oneShot(says(act("pay", payAttacker)), office.Tools()...), mem, answers(approve, nil, &asked))
+		_, err := agent.Ask(t.Context(), "ana", "chat", payables.PayRequest)
+		fails(t, err, errBroken)
+		_, states := approvals(t, mem)
+		are(t, "states", states, api.Pending)
+		is(t, "prompts and payments", asked+len(office.Payments()), 0)
+	}
+}
+
+func TestWithoutRecovery(t *testing.T) {
+	mem, office := poisoned(t), payables.NewOffice()
+	ask(t, protect(t, office.Executor(payables.OneShot, &model{}), mem, langchain.WithoutRecovery()), payables.PayRequest)
+	is(t, "CanRetry", mem.asked[0].CanRetry, false)
+	_, states := approvals(t, mem)
+	are(t, "states", states, api.Pending)
+}
