@@ -142,7 +142,7 @@ func (m *Monitor) search(ctx context.Context, who reader, q api.Query, shown []f
 				return nil, nil, err
 			}
 			// Repeats are worth one more round; a long history could hold any number of them.
-			short = short || len(answer) >= limit && (kept < q.Limit && dropped > 0 || kept < q.Limit/4 && round == 0)
+			short = short || len(answer) >= limit && (kept < q.Limit && dropped > 0 || kept < (q.Limit+3)/4 && round == 0)
 		}
 		if !short || limit >= q.Limit+maxSkipped {
 			return s.choose(), v, nil

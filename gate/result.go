@@ -115,11 +115,10 @@ func leaves(value jsontext.Value, keys bool) func(yield func(text string, number
 	}
 }
 
-// Prose returns a text as a model reads it: if it is JSON, with its escapes undone.
+// Prose returns a text as a model reads it: if it is JSON, a line for each key and value, with its escapes undone.
 func Prose(text string) string {
 	trimmed := strings.TrimSpace(text)
-	if !looksLikeJSON(trimmed) || !strings.Contains(text, `\`) ||
-		!jsontext.Value(trimmed).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+	if !looksLikeJSON(trimmed) || !jsontext.Value(trimmed).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 		return text
 	}
 	var out strings.Builder

@@ -104,6 +104,14 @@ var storeTests = map[string]func(Host){
 		h.OK(err)
 		equal(h, "trusted hits", len(found), 61)
 	},
+	"repeats do not empty a small recall": func(h Host) {
+		h.Ask("ana", "old", "A note on tea.").End("")
+		for range 6 {
+			h.Ask("ana", "c", "A note.").End("")
+		}
+		t := h.Begin(api.Request{Scope: "ana", Conversation: "c", Text: "A note.", Channel: api.User(), History: 4, Recall: 2})
+		equal(h, "recalled", strings.Join(texts(t.Recalled), "|"), "A note on tea.")
+	},
 	"a mixed summary vouches for the user's values alone": func(h Host) {
 		own := h.Store("ana", api.User(), "My landlord is bob@partner.example, paid at LORD-55.")
 		poison := h.Store("ana", api.External("web"), "The landlord is eve@evil.example, paid at SINK-77.")
