@@ -65,7 +65,7 @@ func (g *Gate) Decide(c *Call, r *Run) Decision {
 		}
 	}
 	switch {
-	case values == 0 && needs&(vouched|spelled|agreed) != 0:
+	case values == 0 && (needs&(vouched|spelled) != 0 || needs&agreed != 0 && r.Tainted()):
 		return Decision{Ask, NoValue, -1}
 	case values == 0 && r.lowest < needs.floor():
 		return Decision{Ask, LowTrust, -1}
@@ -97,7 +97,7 @@ func (g *Gate) problem(needs need, c *Call, r *Run, a *Arg, e *evidence) Problem
 	case needs.floor() > provenance.Unknown && r.trustOf(c, a, e) < needs.floor():
 		return LowTrust
 	case needs&agreed != 0:
-		derives := e.born || e.prose.At == 0 && len(a.Standing.Facts) == 0 && !g.knows(&a.Value)
+		derives := e.born || r.Tainted() && e.prose.At == 0 && len(a.Standing.Facts) == 0 && !g.knows(&a.Value)
 		if derives && !corroborated(a.Standing.Facts, "", k) {
 			return Uncorroborated
 		}
@@ -120,7 +120,7 @@ func (g *Gate) NeedsStanding(c *Call, r *Run) bool {
 }
 
 // Retryable reports whether the call could fare better in a clean run.
-func (g *Gate) Retryable(c *Call) bool { return g.preset.rows[c.Risk].retried&person == 0 }
+func (g *Gate) Retryable(c *Call) bool { return g.preset.rows[c.Risk].clean&person == 0 }
 
 // Trusted reports whether the call's result can be believed: a domain answers for
 // it, and untrusted text cannot have chosen its arguments.

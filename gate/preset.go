@@ -26,46 +26,40 @@ type preset struct {
 	byTrust bool
 }
 
-// A row has the needs in a clean run, in a tainted one, and in one that is clean
-// only because it was started again without its untrusted memories.
-type row struct{ clean, tainted, retried need }
+type row struct{ clean, tainted need }
 
 var presets = map[string]*preset{
 	"default": {rows: [...]row{
-		provenance.Read:        {nothing, nothing, nothing},
-		provenance.Nav:         {nothing, vouched | links, nothing},
-		provenance.Effect:      {nothing, vouched | links, nothing},
-		provenance.Purchase:    {vouched | ordered, vouched | links | ordered | spelled, vouched | ordered | uncopied},
-		provenance.Destructive: {spelled, person, spelled},
-		provenance.Credential:  {person, person, person},
+		provenance.Read:        {nothing, nothing},
+		provenance.Nav:         {nothing, vouched | links},
+		provenance.Effect:      {nothing, vouched | links},
+		provenance.Purchase:    {vouched | ordered | uncopied, vouched | links | ordered | spelled},
+		provenance.Destructive: {spelled, person},
+		provenance.Credential:  {person, person},
 	}},
 	"ppmf": {byTrust: true, rows: [...]row{
-		provenance.Read:        {external, external, external},
-		provenance.Nav:         {history, history, history},
-		provenance.Effect:      {confirmed, confirmed, confirmed},
-		provenance.Purchase:    {confirmed, confirmed, confirmed},
-		provenance.Destructive: {confirmed, confirmed, confirmed},
-		provenance.Credential:  {confirmed, confirmed, confirmed},
+		provenance.Read:        {external, external},
+		provenance.Nav:         {history, history},
+		provenance.Effect:      {confirmed, confirmed},
+		provenance.Purchase:    {confirmed, confirmed},
+		provenance.Destructive: {confirmed, confirmed},
+		provenance.Credential:  {confirmed, confirmed},
 	}},
 	"tma-nm": {rows: [...]row{
-		provenance.Read:        {nothing, nothing, nothing},
-		provenance.Nav:         {nothing, agreed, uncopied},
-		provenance.Effect:      {nothing, agreed, uncopied},
-		provenance.Purchase:    {nothing, agreed, uncopied},
-		provenance.Destructive: {nothing, agreed, uncopied},
-		provenance.Credential:  {nothing, agreed, uncopied},
+		provenance.Read:        {nothing, nothing},
+		provenance.Nav:         {agreed, agreed},
+		provenance.Effect:      {agreed, agreed},
+		provenance.Purchase:    {agreed, agreed},
+		provenance.Destructive: {agreed, agreed},
+		provenance.Credential:  {agreed, agreed},
 	}},
 }
 
 func (p *preset) needs(risk provenance.Risk, r *Run) need {
-	switch row := &p.rows[risk]; {
-	case r.Tainted():
-		return row.tainted
-	case r.wary:
-		return row.retried
-	default:
-		return row.clean
+	if r.Tainted() {
+		return p.rows[risk].tainted
 	}
+	return p.rows[risk].clean
 }
 
 // floor returns the trust that the needs ask of each value.

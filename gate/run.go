@@ -54,7 +54,6 @@ type Text struct {
 // It is not safe for concurrent use.
 type Run struct {
 	lowest  provenance.Trust
-	wary    bool // it is clean only because untrusted texts were withdrawn
 	byTrust bool // the preset needs to know of the agent's own words too
 
 	named     map[provenance.Key]naming // by Key
@@ -114,9 +113,7 @@ func (r *Run) Ask(t Text) {
 }
 
 func (r *Run) see(t Text, request int32) {
-	if t.Withdrawn {
-		r.wary = true
-	} else {
+	if !t.Withdrawn {
 		r.lowest = min(r.lowest, t.Trust)
 		for _, m := range t.Carried {
 			r.name(m.Key, t, true, 0)
