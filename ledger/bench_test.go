@@ -26,31 +26,31 @@ func verdict(k Key) *Record {
 // plainFile is the baseline: appends of 250 bytes to a file, with group commit.
 type plainFile struct {
 	file            *os.File
-	mu, flushing    sync.Mutex
-	pending         []byte
+	done            *sync.Cond // its lock guards the rest
+	flushing        bool
 	written, synced int
 }
 
-func (p *plainFile) append() error {
-	p.mu.Lock()
-	p.pending = append(p.pending, make([]byte, 250)...)
+func (p *plainFile) append() (err error) {
+	p.done.L.Lock()
+	defer p.done.L.Unlock()
 	p.written++
-	mine := p.written
-	p.mu.Unlock()
-
-	p.flushing.Lock()
-	defer p.flushing.Unlock()
-	if p.synced >= mine {
-		return nil
+	for mine := p.written; p.synced < mine; {
+		if p.flushing {
+			p.done.Wait()
+			continue
+		}
+		n := p.written - p.synced
+		p.flushing = true
+		p.done.L.Unlock()
+		if _, err = p.file.Write(make([]byte, 250*n)); err == nil {
+			err = p.file.Sync() // for a file that grows, as much work as fdatasync
+		}
+		p.done.L.Lock()
+		p.synced, p.flushing = p.synced+n, false
+		p.done.Broadcast()
 	}
-	p.mu.Lock()
-	batch := p.pending
-	p.pending, p.synced = nil, p.written
-	p.mu.Unlock()
-	if _, err := p.file.Write(batch); err != nil {
-		return err
-	}
-	return p.file.Sync() // for a file that grows, as much work as fdatasync
+	return err
 }
 
 func benchmarkWriters(b *testing.B, writers int) {
@@ -76,7 +76,7 @@ func benchmarkWriters(b *testing.B, writers int) {
 		f, err := os.Create(filepath.Join(b.TempDir(), "log"))
 		check(b, err)
 		defer f.Close()
-		p := &plainFile{file: f}
+		p := &plainFile{file: f, done: sync.NewCond(new(sync.Mutex))}
 		run(b, func(int) error { return p.append() })
 	})
 	onBoth(b, func(b *testing.B, at site) {

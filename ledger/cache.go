@@ -8,7 +8,7 @@ import (
 	"github.com/colorfast/colorfast/ledger/internal/store"
 )
 
-// Each of the two tables keeps two generations, so the cache holds about 48 MB at most.
+// Each of the two tables keeps two generations, so together they hold about 48 MB at most.
 const (
 	recordBudget = 16 << 20
 	keyBudget    = 8 << 20
@@ -21,6 +21,7 @@ const (
 type cache struct {
 	head  atomic.Pointer[head] // nil until first needed; changed under mu
 	epoch atomic.Uint64        // counts drops; changed under mu
+	hot   hot
 
 	mu      sync.Mutex
 	records generations[int64, loaded]
@@ -84,6 +85,7 @@ func (c *cache) drop() {
 
 func (c *cache) dropLocked() {
 	c.epoch.Add(1)
+	c.hot.clear()
 	c.records = generations[int64, loaded]{young: map[int64]loaded{}, budget: recordBudget}
 	c.keys = generations[Key, *listing]{young: map[Key]*listing{}, budget: keyBudget}
 }
@@ -111,6 +113,7 @@ func (c *cache) advance(h *head, tail []loaded) {
 		c.records.put(r.Pos, r)
 		for _, keys := range [...][]Key{r.Keys, r.ValueKeys} {
 			for _, k := range keys {
+				c.hot.forget(&k)
 				if e, ok := c.keys.get(k); ok {
 					c.extend(e, r.Pos)
 				}
@@ -194,7 +197,9 @@ func (c *cache) take(k Key, s *store.Span, out []*Record) int {
 		return 0
 	}
 	from, to := s.From, s.To
-	if e.gapFrom < e.gapTo && e.gapFrom < to && from < e.gapTo {
+	if e.gapFrom == e.gapTo {
+		c.heat(k, e)
+	} else if e.gapFrom < to && from < e.gapTo {
 		if s.Backward {
 			from = min(e.gapTo, to)
 		} else {

@@ -188,7 +188,7 @@ func TestPostgresRestart(t *testing.T) {
 	})
 	defer load.Wait()
 	defer stop.Store(true)
-	for round := range rounds(2, 20) {
+	for round := range 1 + rounds(1, 20) {
 		if round > 0 {
 			server.Restart(t)
 			add(t, idle, fact("its connections are dead, and it does not notice"))

@@ -171,7 +171,10 @@ func TestErase(t *testing.T) {
 		both.Keys = []Key{key(2)}
 		add(t, l, both, erasable("kept", key(1)))
 		earlier := checkpoint(t, l)
-		wantPositions(t, view(t, other).Under(key(1)), 0, 1)
+		for range 3 { // from the database, then from each level of the cache
+			wantPositions(t, view(t, other).Under(key(1)), 0, 1)
+			wantPositions(t, view(t, l).Backward(key(1)), 1, 0)
+		}
 		stale := view(t, open(t, cfg))
 		add(t, l, erasure(0, 0))
 		add(t, l, erasure(0, 2)) // again, and the erasure itself

@@ -105,6 +105,17 @@ func (v *View) walk(k Key, backward bool, yield func(*Record, error) bool) {
 }
 
 func (v *View) walkStored(k Key, backward bool, emit func(*Record) bool) (more bool, err error) {
+	if a := v.l.cache.hot.get(&k); a != nil {
+		for i, r := range a.records {
+			if backward {
+				r = a.records[len(a.records)-1-i]
+			}
+			if r.Pos < v.stored && !emit(r) {
+				return false, nil
+			}
+		}
+		return true, nil
+	}
 	// Reading up to the cache's head, which may be past the view's, gives pages that it can keep.
 	s := store.Span{To: v.l.cache.head.Load().size, Limit: firstPage, Backward: backward}
 	var buf [16]*Record

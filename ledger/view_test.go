@@ -57,6 +57,9 @@ type model []struct{ keys, valueKeys []Key }
 func (m model) compare(t *testing.T, v *View, rng *rand.Rand) {
 	t.Helper()
 	k, from, limit := key(rng.IntN(8)), rng.Int64N(v.Size()+2)-1, []int{1, 3, 20, -1}[rng.IntN(4)]
+	if rng.IntN(2) == 0 {
+		k = key(100 + int(from)/3) // has three records at most
+	}
 	op := rng.IntN(9)
 	var want []int64
 	for pos, r := range m[:v.Size()] {
@@ -103,7 +106,7 @@ func TestAgainstModel(t *testing.T) {
 			err := l.Update(t.Context(), func(tx *Tx) error {
 				for range rng.IntN(40) {
 					r := fact("v", key(rng.IntN(7)))
-					r.ValueKeys = []Key{key(rng.IntN(3))}
+					r.ValueKeys = []Key{key(rng.IntN(3)), key(100 + int(tx.Size())/3)}
 					if len(next) > 0 && rng.IntN(100) == 0 {
 						r, erased = erasure(rng.Int64N(tx.Size()), tx.Size()-1), true
 						next[r.Targets[0]].valueKeys, next[r.Targets[1]].valueKeys = nil, nil
@@ -180,6 +183,7 @@ func TestQueriesNeeded(t *testing.T) {
 		costs("a view", 1, func() { v = view(t, l) })
 		costs("both again, after an append", 0, func() { take(false, 1); take(true, 20) })
 		costs("a prefetch", 1, func() { check(t, v.Prefetch(points)) })
+		costs("a miss", 0, func() { wantPositions(t, v.Under(points[1])) })
 		add(t, writer, fact("late", points[1]))
 		costs("following another's append", 2, func() { v = view(t, l) })
 		costs("hits and misses", 0, func() {
@@ -211,7 +215,7 @@ func TestReadersRaceWriters(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
 		cfg := at(t)
 		handles := []*Ledger{open(t, cfg), open(t, cfg)}
-		const total, run = 400, 5
+		const total, run = 400, 4
 		var g errgroup.Group
 		for i := range 8 {
 			l := handles[i%2]
