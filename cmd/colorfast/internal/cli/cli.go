@@ -38,9 +38,10 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // An app is what the commands share.
 type app struct {
-	out     *screen.Screen
-	json    bool
-	started bool // cobra accepted the command line
+	out              *screen.Screen
+	json             bool
+	configFile, data string
+	started          bool // cobra accepted the command line
 }
 
 // Main runs the command line and returns the exit code.
@@ -85,15 +86,41 @@ func (a *app) complain(err error) {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "colorfast",
-		Short:         "Operate an agent's memory: try policies, decide held calls, explain and repair",
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:               "colorfast",
+		Short:             "Operate an agent's memory: try policies, decide held calls, explain and repair",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: refuseBlanks,
 	}
 	root.SetUsageTemplate(root.UsageTemplate() + exitCodes)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON, one object a line")
-	root.AddCommand(a.replay())
+	root.PersistentFlags().StringVar(&a.configFile, "config", "", "the configuration `FILE` (default $COLORFAST_CONFIG, or ./colorfast.yaml)")
+	root.PersistentFlags().StringVar(&a.data, "data", "", "the embedded store's `DIR` (default ./data)")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	cobra.EnableCommandSorting = false
+	group("Policies:", a.replay(), a.policy())
+	group("Held calls:", a.approvals(), a.approve(), a.decline(), a.console())
+	group("Memory:", a.memories(), a.facts(), a.remember(), a.endorse(), a.adopt())
+	group("Incidents:", a.log(), a.why(), a.revoke(), a.lift(), a.forget())
+	group("The ledger:", a.verify(), a.checkpoint(), a.export(), a.ledger())
+	root.AddCommand(a.plugin(), configurationHelp())
 	return root
+}
+
+// parent returns a command that only holds others. Left to cobra, a mistyped one would exit 0.
+func parent(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	for _, sub := range commands {
+		cmd.Example = strings.TrimPrefix(cmd.Example+"\n"+sub.Example, "\n")
+	}
+	return cmd
 }
 
 // run adapts a command's work to cobra. The first interrupt cancels ctx, so that

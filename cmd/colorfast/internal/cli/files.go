@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/screen"
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/text"
 )
 
 // readInput hands a file, or standard input for "-", to read, and moves the bar
@@ -38,6 +39,15 @@ func readInput(ctx context.Context, name string, bar *screen.Progress, read func
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+// readText reads a small file, or standard input for "-".
+func readText(ctx context.Context, name string, limit int) (content string, err error) {
+	err = readInput(ctx, name, new(screen.Progress), func(r io.Reader) (err error) {
+		content, err = text.ReadAll(r, limit)
+		return err
+	})
+	return content, err
 }
 
 type meter struct {

@@ -28,14 +28,18 @@ in OpenAI's chat format. Conversations with the same "user" share memory.`,
 		Example: "  colorfast replay --policy policy.yaml chats.jsonl",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			policy, err := gate.LoadPolicy(policyFile)
+			file, err := a.policyFile(policyFile)
+			if err != nil {
+				return err
+			}
+			policy, err := gate.LoadPolicy(file)
 			if err != nil {
 				return err
 			}
 			return a.replayFile(ctx, policy, args[0])
 		}),
 	}
-	cmd.Flags().StringVar(&policyFile, "policy", "", "the policy `FILE` to try")
+	cmd.Flags().StringVar(&policyFile, "policy", "", "the policy `FILE` to try (default the configured one)")
 	return cmd
 }
 
@@ -51,13 +55,9 @@ func (a *app) replayFile(ctx context.Context, policy gate.Policy, name string) (
 	}
 	defer func() { err = errors.Join(err, m.Close()) }()
 
-	bar := screen.NewProgress("replaying")
-	if screen.IsTerminal(os.Stdout) {
-		bar.Stop() // the verdicts show the progress
-	}
 	var conversations, calls int
 	outcomes := map[gate.Outcome]int{}
-	err = readInput(ctx, name, bar, func(r io.Reader) error {
+	err = readInput(ctx, name, screen.NewOutputProgress("replaying"), func(r io.Reader) error {
 		return replay.Run(ctx, m, r, func(verdicts []replay.Verdict) error {
 			conversations++
 			for _, v := range verdicts {
@@ -65,6 +65,9 @@ func (a *app) replayFile(ctx context.Context, policy gate.Policy, name string) (
 					v.Trace, v.Call, v.Tool, v.Risk.String(), string(v.Outcome), v.Reason)
 				calls++
 				outcomes[v.Outcome]++
+			}
+			if a.json {
+				return a.out.Flush() // a reader may be following a live log
 			}
 			return a.out.Err()
 		})

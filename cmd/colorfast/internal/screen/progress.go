@@ -9,29 +9,37 @@ import (
 	"golang.org/x/term"
 )
 
-// IsTerminal reports whether a person is watching f.
-func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // A Progress is a bar on standard error. It shows only on a terminal, and only
-// once the work has lasted long enough to need one.
+// once the work has lasted long enough to need one. The zero Progress never shows.
 type Progress struct {
 	mu    sync.Mutex
 	what  string
 	after time.Time
-	off   bool
+	on    bool
 	bar   *progressbar.ProgressBar
 }
 
 // NewProgress starts timing work, such as "verifying".
 func NewProgress(what string) *Progress {
-	return &Progress{what: what, after: time.Now().Add(300 * time.Millisecond), off: !IsTerminal(os.Stderr)}
+	return &Progress{what: what, after: time.Now().Add(300 * time.Millisecond), on: isTerminal(os.Stderr)}
+}
+
+// NewOutputProgress is for work that prints as it goes. If that is to the
+// terminal too, the output shows the progress and a bar would garble it.
+func NewOutputProgress(what string) *Progress {
+	if isTerminal(os.Stdout) {
+		return new(Progress)
+	}
+	return NewProgress(what)
 }
 
 // Set moves the bar. A total of zero is unknown.
 func (p *Progress) Set(done, total int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.off || time.Now().Before(p.after) {
+	if !p.on || time.Now().Before(p.after) {
 		return
 	}
 	if total <= 0 {
@@ -48,8 +56,8 @@ func (p *Progress) Set(done, total int64) {
 func (p *Progress) Stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.bar != nil && !p.off {
+	if p.bar != nil && p.on {
 		_ = p.bar.Clear()
 	}
-	p.off = true
+	p.on = false
 }

@@ -4,12 +4,14 @@ package screen
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
 	"unicode/utf16"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/colorfast/colorfast/provenance"
 )
@@ -42,16 +44,14 @@ func (s *Screen) Line(format string, args ...any) {
 			shown[i] = provenance.Visible(fmt.Sprint(arg))
 		}
 	}
-	s.keep(s.table.Flush())
-	_, err := fmt.Fprintf(s.out, format+"\n", shown...)
-	s.keep(err)
+	s.Exact(fmt.Sprintf(format+"\n", shown...))
 }
 
-// Lines writes a text line by line.
-func (s *Screen) Lines(text string) {
-	for line := range strings.Lines(text) {
-		s.Line("%s", strings.TrimSuffix(line, "\n"))
-	}
+// Exact writes text unchanged. It is for what the program made itself, such as a signed note.
+func (s *Screen) Exact(text string) {
+	s.keep(s.table.Flush())
+	_, err := s.out.WriteString(text)
+	s.keep(err)
 }
 
 // Row writes a row of a table. An empty cell shows as a dash.
@@ -71,7 +71,7 @@ func (s *Screen) Row(cells ...string) {
 
 // JSON writes a value on one line, in printable ASCII. A parser gets the exact text back.
 func (s *Screen) JSON(v any) {
-	data, err := json.Marshal(v)
+	data, err := json.Marshal(v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	s.keep(err)
 	for _, r := range string(data) {
 		if r < 0x7f {

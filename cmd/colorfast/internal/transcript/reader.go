@@ -11,8 +11,7 @@ import (
 	"iter"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/text"
 )
 
 // MaxLine is the most bytes that a line may have.
@@ -63,7 +62,7 @@ type Call struct {
 // Read yields the conversations in r, and stops after the first error.
 func Read(r io.Reader) iter.Seq2[Conversation, error] {
 	return func(yield func(Conversation, error) bool) {
-		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+		lines := bufio.NewScanner(text.Reader(r))
 		lines.Buffer(make([]byte, 64<<10), MaxLine+len("\r\n"))
 		lines.Split(splitLines())
 		n := 0
