@@ -1,8 +1,10 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"strings"
 	"sync"
 
 	"google.golang.org/grpc"
@@ -18,23 +20,34 @@ import (
 type client struct {
 	plugin   *child.Supervisor
 	embedder api.Embedder
-	lost     sync.Map // the IDs of runs that were abandoned, until the plugin has confirmed it
+	repairs  sync.Map // a run's ID to a channel that closes when its repair is done
 }
 
 func (c *client) Close() error { return c.plugin.Close() }
 
 type method[In, Out any] func(pb.MonitorClient, context.Context, In, ...grpc.CallOption) (Out, error)
 
-// A use is how a call concerns runs.
+// A use is how a call concerns a run.
 type use struct {
-	runs []string
-	// decisive says that runs[0] cannot go on if the call is not answered, because
-	// the host and the monitor may then differ on what its model has seen.
-	decisive bool
+	run string
+	// repair, if set, is sent when the call goes unanswered. It leaves the run as
+	// a local monitor does when the call fails.
+	repair func(pb.MonitorClient)
 }
 
-func using(runs ...string) use { return use{runs: runs} }
-func decisive(run string) use  { return use{runs: []string{run}, decisive: true} }
+func using(run string) use { return use{run: run} }
+
+// showing is for a call that changes what the model sees. If it fails, the run is tainted.
+func showing(run string) use {
+	return use{run, func(rpc pb.MonitorClient) {
+		_, _ = rpc.See(context.Background(), &pb.Sight{Run: run, Inputs: []*pb.Input{{Channel: &pb.Channel{Source: "unseen"}}}})
+	}}
+}
+
+// ending is for End, which closes the run even if it fails.
+func ending(run string) use {
+	return use{run, func(rpc pb.MonitorClient) { _, _ = rpc.Abandon(context.Background(), &pb.Ref{Id: run}) }}
+}
 
 // send makes a call, once. Its error is never the monitor's: that one is in the reply.
 func send[In, Out any](ctx context.Context, c *client, u use, m method[In, Out], request In) (reply Out, err error) {
@@ -42,28 +55,26 @@ func send[In, Out any](ctx context.Context, c *client, u use, m method[In, Out],
 	if err != nil {
 		return reply, err
 	}
-	for _, run := range u.runs {
-		if _, lost := c.lost.Load(run); lost && run != "" {
-			return reply, fmt.Errorf("%w: an earlier call on it went unanswered, so begin a new one", api.ErrNoRun)
+	if repaired, ok := c.repairs.Load(u.run); ok {
+		select {
+		case <-repaired.(chan struct{}):
+		case <-ctx.Done(): // so the call fails unsent
 		}
 	}
 	if reply, err = m(rpc, ctx, request); err == nil {
 		return reply, nil
 	}
-	if u.decisive {
-		c.abandon(rpc, u.runs[0])
+	if u.repair != nil && u.run != "" {
+		// The caller's deadline may have passed, so the run's next call waits instead.
+		repaired := make(chan struct{})
+		c.repairs.Store(u.run, repaired)
+		go func() {
+			u.repair(rpc)
+			close(repaired)
+			c.repairs.CompareAndDelete(u.run, repaired)
+		}()
 	}
 	return reply, wire.Unanswered(ctx, err)
-}
-
-// abandon closes a run without making the caller wait past its deadline.
-func (c *client) abandon(rpc pb.MonitorClient, run string) {
-	c.lost.Store(run, true)
-	go func() {
-		if _, err := rpc.Abandon(context.Background(), &pb.Ref{Id: run}); err == nil {
-			c.lost.Delete(run)
-		}
-	}()
 }
 
 // get makes a call that returns a value.
@@ -85,15 +96,24 @@ func do[In any](ctx context.Context, c *client, u use, m method[In, *pb.Reply], 
 	return wire.DecodeError(out.Error)
 }
 
-func (c *client) Begin(ctx context.Context, r api.Request) (_ api.Run, err error) {
-	if r.Vector, err = api.EmbedText(ctx, c.embedder, r.Text, r.Vector); err != nil {
-		return api.Run{}, err
+// blame picks the error of a call that went on after the embedder failed. Only the
+// monitor knows whether it needs the vector, and it reports a missing one as ErrInvalid.
+func blame(embedding, call error) error {
+	if embedding != nil && errors.Is(call, api.ErrInvalid) {
+		return embedding
 	}
-	return get[api.Run](ctx, c, using(r.Parent, r.Follows), pb.MonitorClient.Begin, wire.To[*pb.Request](r))
+	return call
+}
+
+func (c *client) Begin(ctx context.Context, r api.Request) (api.Run, error) {
+	var embedding error
+	r.Vector, embedding = api.EmbedText(ctx, c.embedder, r.Text, r.Vector)
+	run, err := get[api.Run](ctx, c, using(cmp.Or(r.Parent, r.Follows)), pb.MonitorClient.Begin, wire.To[*pb.Request](r))
+	return run, blame(embedding, err)
 }
 
 func (c *client) See(ctx context.Context, run string, inputs []api.Input) error {
-	return do(ctx, c, decisive(run), pb.MonitorClient.See, &pb.Sight{Run: run, Inputs: wire.To[[]*pb.Input](inputs)})
+	return do(ctx, c, showing(run), pb.MonitorClient.See, &pb.Sight{Run: run, Inputs: wire.To[[]*pb.Input](inputs)})
 }
 
 func (c *client) Authorize(ctx context.Context, call api.Call) (api.Verdict, error) {
@@ -110,18 +130,15 @@ func (c *client) Authorize(ctx context.Context, call api.Call) (api.Verdict, err
 }
 
 func (c *client) Observe(ctx context.Context, r api.Result) (string, error) {
-	return get[string](ctx, c, decisive(r.Run), pb.MonitorClient.Observe, wire.To[*pb.Result](r))
+	return get[string](ctx, c, showing(r.Run), pb.MonitorClient.Observe, wire.To[*pb.Result](r))
 }
 
 func (c *client) Retry(ctx context.Context, run string) (api.Run, error) {
-	return get[api.Run](ctx, c, decisive(run), pb.MonitorClient.Retry, &pb.Ref{Id: run})
+	return get[api.Run](ctx, c, showing(run), pb.MonitorClient.Retry, &pb.Ref{Id: run})
 }
 
-func (c *client) End(ctx context.Context, e api.Ending) (err error) {
-	if e.Vector, err = api.EmbedText(ctx, c.embedder, e.Answer, e.Vector); err != nil {
-		// With no vector the monitor fails as it would with our embedder, and closes the run.
-		_ = do(ctx, c, decisive(e.Run), pb.MonitorClient.End, wire.To[*pb.Ending](e))
-		return err
-	}
-	return do(ctx, c, decisive(e.Run), pb.MonitorClient.End, wire.To[*pb.Ending](e))
+func (c *client) End(ctx context.Context, e api.Ending) error {
+	var embedding error
+	e.Vector, embedding = api.EmbedText(ctx, c.embedder, strings.ToValidUTF8(e.Answer, "\ufffd"), e.Vector)
+	return blame(embedding, do(ctx, c, ending(e.Run), pb.MonitorClient.End, wire.To[*pb.Ending](e)))
 }

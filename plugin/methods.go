@@ -27,73 +27,73 @@ func (c *client) Memories(ctx context.Context, l api.Listing) ([]api.Memory, err
 }
 
 func (c *client) History(ctx context.Context, scope, conversation string, last int) ([]api.Memory, error) {
-	return get[[]api.Memory](ctx, c, using(), pb.MonitorClient.History, &pb.HistoryQuery{Scope: scope, Conversation: conversation, Last: int64(last)})
+	return get[[]api.Memory](ctx, c, use{}, pb.MonitorClient.History, &pb.HistoryQuery{Scope: scope, Conversation: conversation, Last: int64(last)})
 }
 
 func (c *client) SetHistory(ctx context.Context, scope, conversation string, ids []string) error {
-	return do(ctx, c, using(), pb.MonitorClient.SetHistory, &pb.HistoryChange{Scope: scope, Conversation: conversation, Ids: ids})
+	return do(ctx, c, use{}, pb.MonitorClient.SetHistory, &pb.HistoryChange{Scope: scope, Conversation: conversation, Ids: ids})
 }
 
 func (c *client) Clear(ctx context.Context, scope, conversation string) error {
-	return do(ctx, c, using(), pb.MonitorClient.Clear, &pb.Place{Scope: scope, Conversation: conversation})
+	return do(ctx, c, use{}, pb.MonitorClient.Clear, &pb.Place{Scope: scope, Conversation: conversation})
 }
 
 func (c *client) State(ctx context.Context, f api.Fact) (api.Fact, error) {
-	return get[api.Fact](ctx, c, using(), pb.MonitorClient.State, wire.To[*pb.Fact](f))
+	return get[api.Fact](ctx, c, use{}, pb.MonitorClient.State, wire.To[*pb.Fact](f))
 }
 
 func (c *client) Facts(ctx context.Context, scope string) ([]api.Fact, error) {
-	return get[[]api.Fact](ctx, c, using(), pb.MonitorClient.Facts, &pb.Place{Scope: scope})
+	return get[[]api.Fact](ctx, c, use{}, pb.MonitorClient.Facts, &pb.Place{Scope: scope})
 }
 
 func (c *client) Hold(ctx context.Context, verdict string) (api.Approval, error) {
-	return get[api.Approval](ctx, c, using(), pb.MonitorClient.Hold, &pb.Ref{Id: verdict})
+	return get[api.Approval](ctx, c, use{}, pb.MonitorClient.Hold, &pb.Ref{Id: verdict})
 }
 
 func (c *client) Approvals(ctx context.Context, q api.ApprovalQuery) ([]api.Approval, error) {
-	return get[[]api.Approval](ctx, c, using(), pb.MonitorClient.Approvals, wire.To[*pb.ApprovalQuery](q))
+	return get[[]api.Approval](ctx, c, use{}, pb.MonitorClient.Approvals, wire.To[*pb.ApprovalQuery](q))
 }
 
 func (c *client) Decide(ctx context.Context, d api.Decision) (api.Approval, error) {
-	return get[api.Approval](ctx, c, using(), pb.MonitorClient.Decide, wire.To[*pb.Decision](d))
+	return get[api.Approval](ctx, c, use{}, pb.MonitorClient.Decide, wire.To[*pb.Decision](d))
 }
 
 func (c *client) Claim(ctx context.Context, approval string) (api.Approval, error) {
-	return get[api.Approval](ctx, c, using(), pb.MonitorClient.Claim, &pb.Ref{Id: approval})
+	return get[api.Approval](ctx, c, use{}, pb.MonitorClient.Claim, &pb.Ref{Id: approval})
 }
 
 func (c *client) Finish(ctx context.Context, approval string, failed bool) error {
-	return do(ctx, c, using(), pb.MonitorClient.Finish, &pb.Finishing{Approval: approval, Failed: failed})
+	return do(ctx, c, use{}, pb.MonitorClient.Finish, &pb.Finishing{Approval: approval, Failed: failed})
 }
 
 func (c *client) Endorse(ctx context.Context, memory, by string) (api.Memory, error) {
-	return get[api.Memory](ctx, c, using(), pb.MonitorClient.Endorse, &pb.Signed{Id: memory, By: by})
+	return get[api.Memory](ctx, c, use{}, pb.MonitorClient.Endorse, &pb.Signed{Id: memory, By: by})
 }
 
 func (c *client) Why(ctx context.Context, id string) ([]api.Entry, error) {
-	return get[[]api.Entry](ctx, c, using(), pb.MonitorClient.Why, &pb.Ref{Id: id})
+	return get[[]api.Entry](ctx, c, use{}, pb.MonitorClient.Why, &pb.Ref{Id: id})
 }
 
 func (c *client) Log(ctx context.Context, q api.LogQuery) ([]api.Entry, error) {
-	return get[[]api.Entry](ctx, c, using(), pb.MonitorClient.Log, wire.To[*pb.LogQuery](q))
+	return get[[]api.Entry](ctx, c, use{}, pb.MonitorClient.Log, wire.To[*pb.LogQuery](q))
 }
 
 func (c *client) Revoke(ctx context.Context, r api.Revocation) (api.Impact, error) {
-	return get[api.Impact](ctx, c, using(), pb.MonitorClient.Revoke, wire.To[*pb.Revocation](r))
+	return get[api.Impact](ctx, c, use{}, pb.MonitorClient.Revoke, wire.To[*pb.Revocation](r))
 }
 
 func (c *client) Lift(ctx context.Context, revocation, by string) error {
-	return do(ctx, c, using(), pb.MonitorClient.Lift, &pb.Signed{Id: revocation, By: by})
+	return do(ctx, c, use{}, pb.MonitorClient.Lift, &pb.Signed{Id: revocation, By: by})
 }
 
 func (c *client) Forget(ctx context.Context, e api.Erasure) (api.Impact, error) {
-	return get[api.Impact](ctx, c, using(), pb.MonitorClient.Forget, wire.To[*pb.Erasure](e))
+	return get[api.Impact](ctx, c, use{}, pb.MonitorClient.Forget, wire.To[*pb.Erasure](e))
 }
 
 func (c *client) Checkpoint(ctx context.Context) (api.Checkpoint, error) {
-	return get[api.Checkpoint](ctx, c, using(), pb.MonitorClient.Checkpoint, &pb.Empty{})
+	return get[api.Checkpoint](ctx, c, use{}, pb.MonitorClient.Checkpoint, &pb.Empty{})
 }
 
 func (c *client) Verify(ctx context.Context, checkpoint string) (api.Report, error) {
-	return get[api.Report](ctx, c, using(), pb.MonitorClient.Verify, &pb.Verification{Checkpoint: checkpoint})
+	return get[api.Report](ctx, c, use{}, pb.MonitorClient.Verify, &pb.Verification{Checkpoint: checkpoint})
 }

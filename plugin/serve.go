@@ -39,8 +39,8 @@ func Serve(open func(ctx context.Context, dimensions int, log zerolog.Logger) (a
 	if os.Getenv("PLUGIN_CLIENT_CERT") == "" {
 		return errors.New("the host sent no certificate: start the plugin with plugin.Launch, which uses mutual TLS")
 	}
-	// A log line written after the host's death must not end the process before it has tidied up.
-	signal.Ignore(syscall.SIGPIPE)
+	// These come with the host's death, and must not end the process before it has tidied up.
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGHUP)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	go func() {

@@ -26,7 +26,7 @@ const Grace = 10 * time.Second
 const handshakeTimeout = 20 * time.Second
 
 // Install is the advice that errors give when the binary is not the right one.
-const Install = "run `go install github.com/colorfast/colorfast/cmd/colorfast` in the host's module, and set Config.Path to that binary"
+const Install = "run `go install -mod=mod github.com/colorfast/colorfast/cmd/colorfast` in the host's module, and set Config.Path to that binary"
 
 // A Spec says how to start a plugin. Its paths are absolute.
 type Spec struct {
