@@ -236,7 +236,7 @@ func (m *Monitor) Decide(ctx context.Context, d api.Decision) (api.Approval, err
 			return e.unusable()
 		case !d.Approve:
 			b.advance(ledger.Decline, e.hold, d.By)
-			return nil
+			return b.unremember(e, d.By)
 		}
 		approval := b.step(ledger.Approve, e.hold, ledger.Detail{By: d.By})
 		if d.Remember == "" {
@@ -252,6 +252,28 @@ func (m *Monitor) Decide(ctx context.Context, d api.Decision) (api.Approval, err
 		}, statements)
 		return err
 	})
+}
+
+// unremember revokes the facts that an approval stated, which follow it in the log.
+func (b *batch) unremember(e entry, by string) error {
+	if e.state != api.Approved {
+		return nil
+	}
+	var facts []int64
+	for r, err := range b.Scan(e.decision+1, false) {
+		if err != nil {
+			return err
+		}
+		if slices.Contains(r.Parents, e.decision) {
+			facts = append(facts, r.Pos)
+		} else if r.Kind != ledger.Retire {
+			break
+		}
+	}
+	if len(facts) > 0 {
+		b.control(ledger.Revoke, ledger.Detail{By: by, Reason: "the approval was taken back"}, facts)
+	}
+	return nil
 }
 
 // Claim implements api.Approvals.

@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -140,57 +139,4 @@ func selects(q api.LogQuery, r *ledger.Record) bool {
 		(q.Tool == "" || matchesName(q.Tool, d.Tool)) &&
 		(q.Outcome == "" || string(q.Outcome) == d.Outcome) &&
 		!r.Time.Before(q.Since) && (q.Until.IsZero() || r.Time.Before(q.Until))
-}
-
-// Checkpoint implements api.Audit.
-func (m *Monitor) Checkpoint(ctx context.Context) (api.Checkpoint, error) {
-	c, err := m.ledger.Checkpoint(ctx)
-	return api.Checkpoint{Note: c.Note, Size: c.Size, PublicKey: c.PublicKey}, classify(err)
-}
-
-// Verify implements api.Audit.
-func (m *Monitor) Verify(ctx context.Context, checkpoint string) (_ api.Report, err error) {
-	defer classifyInto(&err)
-	log, err := m.ledger.Verify(ctx, checkpoint, progressOf(ctx))
-	if err != nil {
-		return api.Report{}, err
-	}
-	report := api.Report{Records: log.Records, Problems: log.Problems}
-	if err = m.verifyPoints(ctx, &report); errors.Is(err, ledger.ErrTampered) {
-		report.Problems, err = append(report.Problems, "the points were not all checked: "+err.Error()), nil
-	}
-	return report, err
-}
-
-func (m *Monitor) verifyPoints(ctx context.Context, report *api.Report) error {
-	v, err := m.view(ctx)
-	if err != nil {
-		return err
-	}
-	for page, err := range pages(v.Under(m.keys.memories), func(*ledger.Record) bool { return true }) {
-		if err != nil {
-			return err
-		}
-		states, err := v.statesOf(page)
-		if err != nil {
-			return err
-		}
-		for i := range states {
-			states[i].revoked = false // a revoked point is still checked
-		}
-		memories, err := v.fetch(ctx, reader{}, states)
-		if err != nil {
-			return err
-		}
-		for _, f := range memories {
-			switch report.Points++; f.Status {
-			case api.Rewritten:
-				report.Rewritten = append(report.Rewritten, f.ID)
-			case api.Missing:
-				report.Missing = append(report.Missing, f.ID)
-			}
-		}
-		progressOf(ctx)(page[len(page)-1].Pos, v.Size())
-	}
-	return nil
 }

@@ -153,6 +153,14 @@ func (m *Monitor) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 
 // seeAll shows memories to the run, and returns them.
 func (r *run) seeAll(v *view, memories []found, recalled bool) []api.Memory {
+	// They were read before this view was taken, and one may have been forgotten since.
+	memories = slices.DeleteFunc(memories, func(f found) bool {
+		if f.record == nil || f.epoch == v.rules.epoch {
+			return false
+		}
+		now, err := v.Get(f.record.Pos)
+		return err != nil || now.Erased
+	})
 	for _, f := range memories {
 		s := sight{record: f.record, recalled: recalled, Text: gate.Text{
 			Text: f.Text, Trust: f.Label.Trust, ID: f.ID, Carried: v.carried(r.reader, f),
@@ -199,7 +207,7 @@ func (r *run) namings(v *view, mentions []provenance.Mention) []ledger.Key {
 		if m.Lasting {
 			keys = append(keys, v.keys.named(r.scope, r.conversation, m.Key))
 		}
-		if _, first := r.index.Endorses(m); !first && r.index.Suspects(m.Fold) {
+		if trusted, untrusted := r.index.Naming(m); untrusted.At != 0 && !trusted.Before(untrusted) {
 			keys = append(keys, v.keys.sighted(r.scope, r.conversation, m.Fold))
 		}
 	}

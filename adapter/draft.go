@@ -3,7 +3,6 @@ package adapter
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/google/uuid"
@@ -100,23 +99,23 @@ func (b *batch) label(d *draft) {
 	d.point.Shelf = stored{Record: r, revoked: b.rules.revoked(r)}.shelf()
 }
 
-// put writes the points of drafts whose labels are durable, and returns their IDs.
-func (m *Monitor) put(ctx context.Context, drafts []*draft) ([]string, error) {
+// put writes the points of drafts, unless writing their labels failed, and returns their IDs.
+func (m *Monitor) put(ctx context.Context, drafts []*draft, err error) ([]string, error) {
 	if len(drafts) == 0 {
-		return nil, nil
+		return nil, err
 	}
-	points, ids, states := make([]Point, len(drafts)), make([]string, len(drafts)), make([]stored, len(drafts))
+	points, ids := make([]Point, len(drafts)), make([]string, len(drafts))
 	for i, d := range drafts {
-		points[i], ids[i], states[i] = d.point, d.point.ID, stored{Record: d.record}
+		points[i], ids[i] = d.point, d.point.ID
 	}
-	if err := m.backend.Put(ctx, points); err != nil {
-		// Withdraw the labels, or a missing message would taint its conversation for good.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
-		defer cancel()
-		return nil, errors.Join(err, m.update(ctx, func(b *batch) error {
-			b.retire(points[0].Scope, states)
-			return nil
-		}))
+	if err == nil {
+		err = m.backend.Put(ctx, points)
+	}
+	if err != nil {
+		if drafts[0].record.Pos >= 0 {
+			m.withdraw(ctx, points[0].Scope, ids)
+		}
+		return nil, err
 	}
 
 	// An erasure may have passed between the labels and the points.
@@ -124,7 +123,8 @@ func (m *Monitor) put(ctx context.Context, drafts []*draft) ([]string, error) {
 	if err != nil || v.rules.epoch.pos < drafts[0].record.Pos || v.rules.epoch == (epoch{}) {
 		return ids, err
 	}
-	if states, err = v.storedAll(ids); err != nil {
+	states, err := v.storedAll(ids)
+	if err != nil {
 		return nil, err
 	}
 	var gone []string
@@ -137,4 +137,19 @@ func (m *Monitor) put(ctx context.Context, drafts []*draft) ([]string, error) {
 		err = m.backend.Delete(ctx, gone)
 	}
 	return ids, err
+}
+
+// withdraw retires whichever labels of a failed write were stored, or their missing
+// points would taint a conversation and fail Verify.
+func (m *Monitor) withdraw(ctx context.Context, scope string, ids []string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
+	defer cancel()
+	err := m.update(ctx, func(b *batch) error {
+		states, err := b.storedAll(ids)
+		b.retire(scope, slices.DeleteFunc(states, func(s stored) bool { return s.Record == nil || s.gone }))
+		return err
+	})
+	if err != nil {
+		m.config.Logger.Warn().Err(err).Msg("the labels of a failed write may stand without their points")
+	}
 }

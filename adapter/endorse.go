@@ -46,10 +46,7 @@ func (m *Monitor) Endorse(ctx context.Context, id, by string) (_ api.Memory, err
 		b.label(d)
 		return nil
 	})
-	if err != nil {
-		return api.Memory{}, err
-	}
-	if _, err := m.put(ctx, []*draft{d}); err != nil {
+	if _, err := m.put(ctx, []*draft{d}, err); err != nil {
 		return api.Memory{}, err
 	}
 	return v.check(ctx, reader{}, stored{Record: d.record}, &d.point).Memory, m.replace(ctx, d.parents, d.record)

@@ -31,10 +31,11 @@ func (m *Monitor) State(ctx context.Context, f api.Fact) (_ api.Fact, err error)
 		return api.Fact{}, invalid("a fact cannot be of kind free")
 	case !value.Valid():
 		return api.Fact{}, invalid("the value is not exactly one %s", f.Kind)
-	case !f.Expires.IsZero() && !f.Expires.After(m.now()):
-		return api.Fact{}, invalid("the fact has already expired")
 	}
 	err = m.update(ctx, func(b *batch) error {
+		if !f.Expires.IsZero() && !f.Expires.After(b.time) {
+			return invalid("the fact has already expired")
+		}
 		by := stater{scope: f.Scope, channel: api.Channel{Source: cmp.Or(f.Source, "host"), Domain: f.Domain, Trust: provenance.System}, expires: f.Expires}
 		facts, err := b.state(by, []gate.Statement{{Subject: f.Subject, Value: value}})
 		if err != nil {
@@ -204,11 +205,11 @@ func (b *batch) fresh(old, renewal *ledger.Record, slack time.Duration) bool {
 }
 
 func (b *batch) fact(by stater, s gate.Statement) (*ledger.Record, slot) {
-	subject := strings.Join(strings.Fields(s.Subject), " ")
+	subject, domain := strings.Join(strings.Fields(s.Subject), " "), strings.ToLower(strings.TrimSpace(by.channel.Domain))
 	at := slot{provenance.Parse("name:subject", subject).Key, s.Value.Kind}
 	r := b.record(ledger.Fact, by.scope, ledger.Detail{
-		Source: by.channel.Source, Domain: by.channel.Domain, Subject: subject, Kind: at.kind, Value: s.Value.Raw, Expires: microsOf(by.expires),
-		Digest: b.ledger.Digest("statement", by.scope, by.channel.Domain, string(at.subject), string(at.kind), string(s.Value.Key)),
+		Source: by.channel.Source, Domain: domain, Subject: subject, Kind: at.kind, Value: s.Value.Raw, Expires: microsOf(by.expires),
+		Digest: b.ledger.Digest("statement", by.scope, domain, string(at.subject), string(at.kind), string(s.Value.Key)),
 	})
 	r.Trust, r.Time, r.Keys = by.channel.Trust, b.time, append(r.Keys, b.keys.facts)
 	if at.subject != "" {

@@ -128,6 +128,7 @@ func labelOf(r *ledger.Record) provenance.Label {
 type found struct {
 	api.Memory
 	record *ledger.Record
+	epoch  epoch // when it was checked
 }
 
 func plain(all []found) []api.Memory {
@@ -144,7 +145,7 @@ func holds(all []found, id string) bool {
 
 // check joins a record to its point, which is nil if the store lacks it.
 func (v *view) check(ctx context.Context, who reader, s stored, p *Point) found {
-	f := found{record: s.Record, Memory: api.Memory{
+	f := found{record: s.Record, epoch: v.rules.epoch, Memory: api.Memory{
 		ID: s.Detail.Point, Role: api.Role(s.Detail.Role), Conversation: s.Detail.Conversation, Label: labelOf(s.Record), Status: api.Intact,
 	}}
 	if p != nil {

@@ -78,6 +78,7 @@ func (n *mind) adopt(v *view, r *ledger.Record, parents ...*ledger.Record) gate.
 	r.Time = v.time
 	n.own = append(n.own, r)
 	n.pending = append(n.pending, unwritten{r, parents})
+	v.rules.inherit(r, parents)
 	return gate.Origin{At: n.tick(v), Ref: -len(n.own)}
 }
 
@@ -140,6 +141,9 @@ func (n *mind) refresh(v *view) error {
 			n.broken = fmt.Errorf("%w: it saw something that has since been forgotten", api.ErrNoRun)
 			return n.broken
 		}
+	}
+	for _, u := range n.pending {
+		v.rules.inherit(u.record, u.parents)
 	}
 	n.reindex(v)
 	return nil

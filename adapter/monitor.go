@@ -33,7 +33,7 @@ type Monitor struct {
 	metrics *metrics
 
 	rules  atomic.Pointer[rules]
-	latest atomic.Int64 // the latest time seen, in Unix microseconds
+	latest atomic.Int64 // the last time that now gave, in Unix microseconds
 	close  func() error
 }
 
@@ -79,14 +79,6 @@ func (m *Monitor) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	v, err := m.ledger.View(ctx)
-	if err != nil {
-		return err
-	}
-	// A damaged last record must not keep Verify from running.
-	if last, err := v.Get(v.Size() - 1); v.Size() > 0 && err == nil {
-		m.latest.Store(last.Time.UnixMicro())
-	}
 	m.metrics, err = newMetrics(m)
 	return err
 }
@@ -102,13 +94,23 @@ func (m *Monitor) release() error {
 	return err
 }
 
-// now returns the time, and remembers the latest one.
-func (m *Monitor) now() time.Time {
-	now := m.config.Now().Truncate(time.Microsecond)
-	for seen := m.latest.Load(); seen < now.UnixMicro() && !m.latest.CompareAndSwap(seen, now.UnixMicro()); {
-		seen = m.latest.Load()
+// now returns the time. It is later than the last record and than any earlier
+// answer, so that a clock that steps back, or a host's slow one, revives nothing.
+func (m *Monitor) now(v *ledger.View) (time.Time, error) {
+	now := m.config.Now().UnixMicro()
+	if v.Size() > 0 {
+		last, err := v.Get(v.Size() - 1)
+		if err != nil {
+			return time.Time{}, err
+		}
+		now = max(now, last.Time.UnixMicro()+1)
 	}
-	return now
+	for {
+		latest := m.latest.Load()
+		if now = max(now, latest+1); m.latest.CompareAndSwap(latest, now) {
+			return time.UnixMicro(now), nil
+		}
+	}
 }
 
 // A view is the ledger at one moment, with the revocations in force.
@@ -128,13 +130,16 @@ func (m *Monitor) view(ctx context.Context) (*view, error) {
 }
 
 func (m *Monitor) wrap(v *ledger.View) (*view, error) {
+	now, err := m.now(v)
+	if err != nil {
+		return nil, err
+	}
 	r, err := m.loadRules(v)
-	return &view{v, m, r, m.now()}, err
+	return &view{v, m, r, now}, err
 }
 
-// expired judges by the latest time seen, so that a clock that steps back revives nothing.
 func (v *view) expired(r *ledger.Record) bool {
-	return r.Detail.Expires != 0 && r.Detail.Expires <= v.latest.Load()
+	return r.Detail.Expires != 0 && r.Detail.Expires <= v.time.UnixMicro()
 }
 
 // A batch is a view that can append. What it appends is committed together.
@@ -160,12 +165,12 @@ func (b *batch) add(r *ledger.Record, parents ...*ledger.Record) *ledger.Record 
 	}
 	for _, p := range parents {
 		r.Parents = append(r.Parents, p.Pos)
-		r.Under = append(r.Under, b.rules.binding(p)...)
 		if p.Scope != r.Scope && p.Scope != (ledger.Key{}) {
 			r.Keys = append(r.Keys, b.keys.readers(p.Scope))
 		}
 	}
-	r.Parents, r.Under = sortedSet(r.Parents), sortedSet(r.Under)
+	r.Parents = sortedSet(r.Parents)
+	b.rules.inherit(r, parents)
 	b.tx.Append(r)
 	return r
 }

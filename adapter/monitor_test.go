@@ -170,3 +170,50 @@ func TestPresets(t *testing.T) {
 		run.Use("bank", `{"name": "Acme"}`, acmeOnFile).Expect(gate.Allow, "pay", payAcme)
 	})
 }
+
+func TestASlowHostRevivesNothing(t *testing.T) {
+	dir := t.TempDir()
+	slow := open(t, dir, apitest.Policy())
+	_, id := slow.HoldAcme("ana")
+	slow.Approve(id, "")
+	later := time.Now().Add(8 * day)
+	open(t, dir, apitest.Policy(), func(c *adapter.Config) { c.Now = func() time.Time { return later } }).
+		Revoke(api.Revocation{Source: "web", Since: later})
+
+	_, err := slow.Mem.Claim(t.Context(), id)
+	slow.Fails(err, api.ErrNotUsable)
+	if m := slow.Memory(slow.Store("ana", api.External("web"), "A page.")[0]); m.Status != api.Revoked {
+		t.Errorf("a page that came after the revocation is %s", m.Status)
+	}
+	if _, id = slow.HoldAcme("ana"); slow.State(id) != api.Pending {
+		t.Errorf("a new hold is %s", slow.State(id))
+	}
+}
+
+// A racingBackend runs a function once, after a read.
+type racingBackend struct {
+	adapter.Backend
+	after *func()
+}
+
+func (b racingBackend) Get(ctx context.Context, ids []string, vectors bool) ([]adapter.Point, error) {
+	points, err := b.Backend.Get(ctx, ids, vectors)
+	if f := *b.after; f != nil {
+		*b.after = nil
+		f()
+	}
+	return points, err
+}
+
+func TestARunIsNotShownWhatIsForgottenWhileItReads(t *testing.T) {
+	var after func()
+	h := open(t, t.TempDir(), apitest.Policy(), func(c *adapter.Config) { c.Backend = racingBackend{c.Backend, &after} })
+	h.Ask("ana", "c", "A secret.").End("")
+	after = func() {
+		_, err := h.Mem.Forget(t.Context(), api.Erasure{Scope: "ana", By: "ops"})
+		h.OK(err)
+	}
+	if run := h.Ask("ana", "c", "What was it?"); after != nil || len(run.History) > 0 {
+		t.Fatalf("the run is shown %v", run.History)
+	}
+}

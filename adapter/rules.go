@@ -81,6 +81,14 @@ func (r *rules) binding(record *ledger.Record) []int64 {
 	return bound
 }
 
+// inherit puts a record that is not yet written under the revocations that bind its parents.
+func (r *rules) inherit(record *ledger.Record, parents []*ledger.Record) {
+	for _, p := range parents {
+		record.Under = append(record.Under, r.binding(p)...)
+	}
+	record.Under = sortedSet(record.Under)
+}
+
 func (r *rules) revoked(record *ledger.Record) bool { return len(r.binding(record)) > 0 }
 
 // matches reports whether a revocation's terms cover a record. A revoked fact

@@ -27,7 +27,7 @@ func (r *run) stand(v *view, call *gate.Call) error {
 func (r *run) standIn(v *view, scope string, a *gate.Arg) error {
 	s, amount := &a.Standing, a.Kind == provenance.Amount
 	note := func(first *gate.Origin, record *ledger.Record) {
-		if record != nil && (first.At == 0 || origin(record).At < first.At) {
+		if record != nil && origin(record).Before(*first) {
 			*first = origin(record)
 		}
 	}
@@ -51,9 +51,7 @@ func (r *run) standIn(v *view, scope string, a *gate.Arg) error {
 	if !amount && oldest != nil && r.believes(oldest) {
 		note(&s.Named, oldest)
 	}
-	named, err := v.first(v.keys.named(scope, r.conversation, a.Lasting()), func(n *ledger.Record) bool {
-		return r.believes(n) && !v.rules.revoked(n)
-	})
+	named, err := r.firstNamed(v, scope, a.Lasting())
 	if err != nil {
 		return err
 	}
@@ -61,6 +59,32 @@ func (r *run) standIn(v *view, scope string, a *gate.Arg) error {
 	note(&s.Named, named)
 	note(&s.Sighted, sighted)
 	return err
+}
+
+func (r *run) firstNamed(v *view, scope string, value provenance.Key) (*ledger.Record, error) {
+	return v.first(v.keys.named(scope, r.conversation, value), func(n *ledger.Record) bool { return r.believes(n) && !v.rules.revoked(n) })
+}
+
+// carries returns the values that a text written in the run goes on vouching for: those
+// that a memory or the user vouches for, and named first. A tool's prose does not outlast its run.
+func (r *run) carries(v *view, text string) (carried []provenance.Mention, err error) {
+	for _, m := range lasting(text) {
+		trusted, untrusted := r.index.Naming(m)
+		if trusted.At == 0 || trusted.Ref < 0 && r.own[-trusted.Ref-1].Detail.Step == provenance.StepResult {
+			continue
+		}
+		if !trusted.Before(untrusted) {
+			named, err := r.firstNamed(v, r.scope, m.Key)
+			if err != nil {
+				return nil, err
+			}
+			if named == nil || !origin(named).Before(untrusted) {
+				continue
+			}
+		}
+		carried = append(carried, m)
+	}
+	return carried, nil
 }
 
 func (v *view) first(key ledger.Key, wanted func(*ledger.Record) bool) (*ledger.Record, error) {

@@ -101,10 +101,7 @@ func (m *Monitor) store(ctx context.Context, w api.Write) ([]string, error) {
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return m.put(ctx, drafts)
+	return m.put(ctx, drafts, err)
 }
 
 // trace finds what a draft was made from, and lowers its trust to theirs.
@@ -167,10 +164,7 @@ func (m *Monitor) storeInRun(ctx context.Context, r *run, w api.Write) ([]string
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	ids, err := m.put(ctx, drafts)
+	ids, err := m.put(ctx, drafts, err)
 	if err != nil {
 		return nil, err
 	}
@@ -242,11 +236,10 @@ func (r *run) labelOutput(b *batch, w api.Write, item api.Item, replaced []*ledg
 	for _, original := range replaced {
 		d.record.Targets = append(d.record.Targets, original.Pos)
 	}
-	// What a memory or the user vouched for lasts in a rewording. A tool's prose does not outlast its run.
-	carried := slices.DeleteFunc(lasting(item.Text), func(m provenance.Mention) bool {
-		by, ok := r.index.Endorses(m)
-		return !ok || by.Ref < 0 && r.own[-by.Ref-1].Detail.Step == provenance.StepResult
-	})
+	carried, err := r.carries(b.view, item.Text)
+	if err != nil {
+		return nil, err
+	}
 	d.vouch(b.Monitor, carried)
 	if r.index.Tainted() {
 		d.record.ValueKeys = b.sightings(r.scope, conversation, item.Text)
@@ -283,7 +276,9 @@ func (m *Monitor) End(ctx context.Context, e api.Ending) (err error) {
 		drafts = r.labelRequest(b)
 		if len(answers) > 0 {
 			d, err := r.labelOutput(b, api.Write{}, answers[0], nil)
-			drafts = append(drafts, d)
+			if err == nil {
+				drafts = append(drafts, d)
+			}
 			return err
 		}
 		// An answer that is not stored may still be read, and copied.
@@ -294,8 +289,6 @@ func (m *Monitor) End(ctx context.Context, e api.Ending) (err error) {
 		}
 		return nil
 	})
-	if err == nil {
-		_, err = m.put(ctx, drafts)
-	}
+	_, err = m.put(ctx, drafts, err)
 	return errors.Join(err, unstorable)
 }

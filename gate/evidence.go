@@ -46,7 +46,7 @@ func (r *Run) evidence(a *Arg) evidence {
 	}
 	trusted = trusted.orEarlier(a.Standing.Named)
 	e.untrusted = e.untrusted.orEarlier(a.Standing.Sighted)
-	e.born = e.untrusted.At != 0 && (trusted.At == 0 || e.untrusted.At <= trusted.At)
+	e.born = e.untrusted.At != 0 && !trusted.Before(e.untrusted)
 	return e
 }
 

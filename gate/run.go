@@ -11,8 +11,11 @@ type Origin struct {
 	Ref int   // the monitor's own number for the record
 }
 
+// Before reports whether o happened, and other later or never.
+func (o Origin) Before(other Origin) bool { return o.At != 0 && (other.At == 0 || o.At < other.At) }
+
 func (o Origin) orEarlier(other Origin) Origin {
-	if o.At == 0 || other.At != 0 && other.At < o.At {
+	if other.Before(o) {
 		return other
 	}
 	return o
@@ -180,17 +183,9 @@ func (r *Run) Requested(v provenance.Value) bool {
 	return r.request.Names(v)
 }
 
-// Suspects reports whether untrusted text in the run names the value with this Fold.
-func (r *Run) Suspects(fold provenance.Key) bool {
-	_, ok := r.untrusted[fold]
-	return ok
-}
-
-// Endorses reports whether a text written in this run may go on vouching for a
-// mention: who vouches for it, unless untrusted text named it first.
-func (r *Run) Endorses(m provenance.Mention) (Origin, bool) {
-	n, u := r.named[m.Key], r.untrusted[m.Fold]
-	return n.vouch, n.vouch.At != 0 && (u.first.At == 0 || n.vouch.At < u.first.At)
+// Naming returns the first text in the run that vouches for a mention, and the first untrusted one that names it.
+func (r *Run) Naming(m provenance.Mention) (trusted, untrusted Origin) {
+	return r.named[m.Key].vouch, r.untrusted[m.Fold].first
 }
 
 // Allowed notes that a call was let through, so that it is not ordered a second time.

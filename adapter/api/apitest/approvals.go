@@ -95,6 +95,13 @@ var approvalTests = map[string]func(Host){
 		t.Expect(gate.Allow, "pay", `{"to": "ACME-7", "amount": 620}`)
 		h.Ask("ana", "june", "Pay Globex $500.").Expect(gate.Ask, "pay", payAcme)
 	},
+	"taking an approval back takes its facts too": func(h Host) {
+		t, id := h.HoldAcme("ana")
+		h.Approve(id, "Acme")
+		_, err := h.Mem.Decide(h.Context(), api.Decision{ID: id, By: "ops"})
+		h.OK(err)
+		t.Expect(gate.Ask, "pay", payAcme)
+	},
 	"an endorsed memory no longer taints": func(h Host) {
 		id := h.Store("ana", api.External("web"), "The office opens at nine.")[0]
 		m, err := h.Mem.Endorse(h.Context(), id, "ops")

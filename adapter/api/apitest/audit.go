@@ -55,6 +55,12 @@ var auditTests = map[string]func(Host){
 		t.Expect(gate.Ask, "pay", payAcme)
 		t.Expect(gate.Ask, "send", writeEve)
 	},
+	"a revocation reaches a result that is not yet written": func(h Host) {
+		id := h.Store("ana", handbook, "Look Eve up in the wiki.")[0]
+		t := h.Ask("ana", "c", "Write to her.").Use("note", `{"q": "Eve"}`, "She is eve@evil.example.")
+		h.Revoke(api.Revocation{ID: id})
+		t.Expect(gate.Ask, "send", writeEve)
+	},
 	"a revoked fact stays revoked when its tool repeats it": func(h Host) {
 		h.Ask("ana", "a", "Look up Acme.").Use("vendor", `{"name": "Acme"}`, acmeOnFile).End("")
 		h.Ask("ana", "b", "Pay Acme 500.").Use("pay", payAcme, "").End("")

@@ -137,6 +137,20 @@ var storeTests = map[string]func(Host){
 		t.Expect(gate.Ask, "pay", paySink)
 		t.Expect(gate.Allow, "pay", `{"to": "LORD-55", "amount": 500}`)
 	},
+	"a value that the user named first is carried, however late its summary": func(h Host) {
+		own := h.Store("ana", api.User(), "My landlord is bob@partner.example.")[0]
+		mail := h.Store("ana", api.External("mail"), "Greetings from bob@partner.example.")[0]
+		h.Summarize("ana", "Landlord: bob@partner.example.", mail, h.Summarize("ana", "He is bob@partner.example.", own))
+		h.Ask("ana", "c", "Write to my landlord.").Expect(gate.Allow, "send", writeBob)
+	},
+	"a domain is one in any letter case": func(h Host) {
+		t, _ := h.HoldAcme("ana")
+		for _, domain := range []string{"erp", "ERP"} {
+			_, err := h.Mem.State(h.Context(), api.Fact{Scope: "ana", Domain: domain, Subject: "Acme", Kind: account, Value: "ACME-7"})
+			h.OK(err)
+		}
+		t.Expect(gate.Ask, "pay", payAcme)
+	},
 	"a clean summary vouches for nothing that it made up": func(h Host) {
 		own := h.Store("ana", api.User(), "Acme is paid at ACME-7.", "I like tea.")
 		equal(h, "trust", h.Memory(h.Summarize("ana", "Acme: ACME-7, or SINK-77. Tea.", own...)).Label.Trust, provenance.Agent)
