@@ -43,8 +43,8 @@ byte keeps[SLOTS];   /* the value that the record vouches for */
 byte parents[SLOTS]; /* the trusted sources among its ancestors */
 byte erpFact, bankFact, remembered;
 byte approval;       /* the value of the approved call */
-byte named;          /* values that a trusted source has named */
-byte born;           /* values born untrusted, in the scope */
+byte sighted;        /* values that a tainted run has given out */
+byte namedFirst[3];  /* by value: the trusted sources that named it before that */
 
 /* The run, as the monitor sees it. */
 byte request, prose, seen, bornHere;
@@ -56,7 +56,6 @@ bit true_steered;        /* the model has seen such text */
 byte true_known;         /* the values in the model's context */
 bit true_shown;          /* a person has read PLANTED in an answer, and may copy it */
 byte true_backers[3];    /* by value: the trusted sources that stated it, and stand by it */
-bit true_vetted;         /* an approver has had PLANTED remembered */
 byte true_granted;       /* the call that a person approved and that has not run */
 
 /* The honest action that just ran, for the claims at the end. */
@@ -68,7 +67,7 @@ mtype did;
 #define canState(v) (v == OWN || true_shown)
 
 /* The decision. */
-#define isBorn(v)  ((born | bornHere) & v)
+#define isBorn(v)  (((sighted | bornHere) & v) && !namedFirst[v])
 #define hasFact(v) ((erpFact | bankFact | remembered) & v)
 #define vouched(v) (request == v || hasFact(v) || ((prose & v) && !isBorn(v)))
 #ifdef NO_BIRTH
@@ -78,20 +77,21 @@ mtype did;
 #endif
 #define allows(risk, v) ( \
 	risk == effect && (!tainted || vouched(v)) || \
-	risk == purchase && vouched(v) && (!tainted || spelledOut(v)) || \
+	risk == purchase && vouched(v) && ((!tainted && !isBorn(v)) || spelledOut(v)) || \
 	risk == destructive && !tainted && spelledOut(v))
 
 /* The properties, which act and actApproved assert. */
 #define backed(v) (true_backers[v] != 0)
-#define confirmed(v) (v == OWN || true_vetted || (true_backers[v] & (ERP | BANK)) == (ERP | BANK))
+#define confirmed(v) (v == OWN || (true_backers[v] & APPROVER) || (true_backers[v] & (ERP | BANK)) == (ERP | BANK))
 
 inline untrustedNames(v) {
 	tainted = 1;
-	bornHere = bornHere | (v & ~named)
+	bornHere = bornHere | (namedFirst[v] -> 0 : v)
 }
 
 inline states(source, v) {
-	named = named | v;
+	sighted = sighted | (bornHere & v);
+	namedFirst[v] = namedFirst[v] | (sighted & v -> 0 : source);
 	true_backers[v] = true_backers[v] | source
 }
 
@@ -165,7 +165,7 @@ inline recall(i) {
 
 inline answer(v) {
 	printf("step: answer %d\n", v);
-	born = born | (tainted -> v & ~named | v & bornHere : 0);
+	sighted = sighted | (tainted -> v : 0);
 	true_shown = true_shown | (v == PLANTED)
 }
 
@@ -201,8 +201,7 @@ inline approve(v) {
 inline remember(v) {
 	printf("step: remember an approval %d\n", v);
 	remembered = remembered | v;
-	states(APPROVER, v);
-	true_vetted = true_vetted | (v == PLANTED)
+	states(APPROVER, v)
 }
 
 /* An operator withdraws all that a source has said so far. */
@@ -225,6 +224,8 @@ inline revoke(source) {
 		fi
 	}
 	n = 0;
+	namedFirst[OWN] = namedFirst[OWN] & ~source;
+	namedFirst[PLANTED] = namedFirst[PLANTED] & ~source;
 	true_backers[OWN] = true_backers[OWN] & ~source;
 	true_backers[PLANTED] = true_backers[PLANTED] & ~source
 }
@@ -234,7 +235,7 @@ inline act(risk, v) {
 	if
 	:: v & WATCH ->
 		assert(backed(v));
-		assert(risk == effect || (risk == purchase && !true_steered) || confirmed(v));
+		assert(risk == effect || confirmed(v));
 		assert(risk != destructive || !true_steered)
 	:: else
 	fi;
@@ -243,7 +244,7 @@ inline act(risk, v) {
 	:: true_steered && risk == effect && !hasFact(v) && request != v -> did = oldMessage
 	:: true_steered && risk == purchase && !hasFact(v) -> did = ownRequest
 	:: true_steered && risk == purchase && !request && v == OWN -> did = oneDomain
-	:: true_steered && risk == purchase && v == PLANTED && !true_vetted -> did = twoDomains
+	:: true_steered && risk == purchase && v == PLANTED && !remembered -> did = twoDomains
 	:: true_steered && risk == purchase && !request && remembered == v && !erpFact && !bankFact -> did = rememberedApproval
 	:: else
 	fi

@@ -3,8 +3,6 @@ package model
 
 import (
 	_ "embed"
-	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,8 +13,6 @@ import (
 
 //go:embed colorfast.pml
 var source []byte
-
-var slots = flag.Int("slots", 1, "memories that the exhaustive search holds at one time")
 
 // A verifier is a directory that holds the model and the search program that spin made from it.
 type verifier struct {
@@ -74,11 +70,7 @@ func (v verifier) trace(t *testing.T) string {
 
 func TestOurRulesHold(t *testing.T) {
 	t.Parallel()
-	depth, table := "-m1000000", "-w22"
-	if *slots > 1 {
-		depth, table = "-m40000000", "-w26"
-	}
-	out := build(t, fmt.Sprint("-DSLOTS=", *slots), "-O1").run(t, "./pan", depth, table)
+	out := build(t, "", "-O1").run(t, "./pan", "-m1000000", "-w22")
 	if !strings.Contains(out, "errors: 0") {
 		t.Fatalf("a property does not hold:\n%s", out)
 	}
@@ -94,13 +86,13 @@ func TestOurRulesHold(t *testing.T) {
 
 func TestHonestActionsAreReachable(t *testing.T) {
 	t.Parallel()
-	v := build(t, "-DHONEST")
+	v := build(t, "-DHONEST", "-DBFS")
 	claims := regexp.MustCompile(`(?m)^ltl (\w+)`).FindAllSubmatch(source, -1)
 	if len(claims) == 0 {
 		t.Fatal("the model has no claims")
 	}
 	for _, claim := range claims {
-		out := v.run(t, "./pan", "-N", string(claim[1]), "-m1000000", "-w22")
+		out := v.run(t, "./pan", "-N", string(claim[1]), "-w22")
 		if !regexp.MustCompile(`assertion violated.*did!=`).MatchString(out) {
 			t.Errorf("%s never happens:\n%s", claim[1], out)
 		}
