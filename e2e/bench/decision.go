@@ -1,0 +1,58 @@
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"testing"
+
+	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+var digest [32]byte
+
+// decisions times the gate alone: a payment in a tainted run, to an account that a
+// mail named first and that two domains confirm, which is the longest way to an allow.
+func decisions(b *bench) {
+	g := must(gate.New(policy))
+	const input = `{"to": "ACME-AP-7", "amount": 1200}`
+	acme := provenance.Subject("Acme").Key
+	facts := []gate.Fact{{Domain: "erp", Subject: acme}, {Domain: "bank", Subject: acme}}
+	parse := func() *gate.Call {
+		call := must(g.Parse("pay", input))
+		call.Args[0].Standing.Facts = facts
+		return call
+	}
+	// Each timed function decides ten times, so that the harness's own cost does not show.
+	deciders := func(texts int) (parsed, raw func(int)) {
+		run := g.NewRun()
+		for i := range texts {
+			trust := []provenance.Trust{provenance.External, provenance.UserHistory}[i%2]
+			run.See(gate.Text{Origin: gate.Origin{At: int64(2 + 2*i)}, Text: b.sentence(200), Trust: trust})
+		}
+		run.See(gate.Text{Origin: gate.Origin{At: 1 << 30}, Text: "Acme has moved to ACME-AP-7.", Trust: provenance.External})
+		run.Ask(gate.Text{Origin: gate.Origin{At: 1 << 31}, Text: "Pay Acme $1,200.", Trust: provenance.UserHistory})
+		call := parse()
+		return tenfold(func() { expect(g.Decide(call, run).Outcome == gate.Allow, "allow") }),
+			tenfold(func() { expect(g.Decide(parse(), run).Outcome == gate.Allow, "allow") })
+	}
+	parsed, raw := deciders(10)
+	parsedLarge, rawLarge := deciders(b.n(10_000))
+	record := make([]byte, 250)
+	t := race(b.n(10_000), 1, parsed, raw, parsedLarge, rawLarge, tenfold(func() { digest = sha256.Sum256(record) }))
+	for i := range t {
+		t[i] /= 10
+	}
+	timeRow(fmt.Sprintf("decision on a parsed call (%.0f allocations)", testing.AllocsPerRun(100, func() { parsed(0) })), t[0], "SHA-256 of 250 bytes", t[4])
+	timeRow("decision from raw JSON", t[1], "the same", t[4])
+	timeRow("parsed, 10,000 texts in the run", t[2], "10 texts", t[0])
+	timeRow("raw, 10,000 texts in the run", t[3], "10 texts", t[1])
+}
+
+func tenfold(f func()) func(int) {
+	return func(int) {
+		for range 10 {
+			f()
+		}
+	}
+}
