@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,7 @@ the started ones, whose tool may or may not have run.`,
 			if err != nil {
 				return err
 			}
-			if q.ID != "" && len(held) == 0 {
+			if q.ID != "" && len(held) == 0 { // it is in another scope or state, or was erased
 				return fmt.Errorf("held call %s %w; 'colorfast approvals --all' lists them", q.ID, api.ErrNotFound)
 			}
 			for i, h := range held {
@@ -60,9 +61,13 @@ func (a *app) showApproval(h api.Approval) {
 		a.field("warning", "still running, or unknown whether the tool ran; it will not be run again")
 	}
 	a.field("arguments", h.Input)
-	a.field("held", fmt.Sprintf("%s by verdict %s: %s", describe.Time(h.Time), h.Verdict, h.Reason))
+	a.field("held", describe.Time(h.Time)+" by verdict "+h.Verdict)
+	a.field("reason", h.Reason)
 	for _, f := range h.Findings {
-		a.field("lacks support", fmt.Sprintf("%s = %s (%s): %s", f.Argument, f.Value, f.Kind, f.Problem))
+		a.field("lacks support", fmt.Sprintf("%s = %s (%s)", f.Argument, f.Value, f.Kind))
+		if !strings.Contains(h.Reason, f.Problem) {
+			a.field("  reason", "it "+f.Problem)
+		}
 		if l := f.FirstSeen; l.Record != "" {
 			a.field("  first seen", fmt.Sprintf("%s in %s (%s, %s)", describe.Time(l.Time), describe.Origin(l), l.Trust, l.Record))
 		} else {

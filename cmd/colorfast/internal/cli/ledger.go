@@ -29,18 +29,26 @@ ledger.db.key and use DIR as the data folder. Qdrant's content needs a Qdrant sn
 		RunE: a.withLedger(func(ctx context.Context, c *config.Config, l *ledger.Ledger, args []string) error {
 			bar := screen.NewProgress("copying")
 			defer bar.Stop()
-			if err := c.Backup(ctx, l, args[0], bar.Set); err != nil {
+			report, err := c.Backup(ctx, l, args[0], bar.Set)
+			if err != nil {
 				return err
 			}
 			a.result(struct {
 				Backup  string `json:"backup"`
 				Content bool   `json:"content"`
-			}{args[0], c.Qdrant == nil}, func() {
+				OK      bool   `json:"ok"`
+			}{args[0], c.Qdrant == nil, report.OK()}, func() {
 				a.out.Line("Backed up to %s. It opens only with the ledger's key, which is not in it.", args[0])
 				if c.Qdrant != nil {
 					a.out.Line("The memories are in Qdrant: take a snapshot of the collection now.")
 				}
+				if !report.OK() {
+					a.out.Line("The store has rewritten or missing points, and so has the backup: see 'colorfast verify'.")
+				}
 			})
+			if !report.OK() {
+				return errFound
+			}
 			return nil
 		}),
 	}

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/text"
 )
 
@@ -52,6 +53,11 @@ type lifetimes struct {
 	Run      duration `yaml:"run"`
 }
 
+// invalid marks a mistake in the operator's files, so that a plugin's host sees api.ErrInvalid.
+type invalid struct{ error }
+
+func (e invalid) Unwrap() []error { return []error{api.ErrInvalid, e.error} }
+
 // Load reads file, or else $COLORFAST_CONFIG, or else colorfast.yaml if there is one.
 // If data is set, it replaces the file's.
 func Load(file, data string) (*Config, error) {
@@ -65,7 +71,7 @@ func Load(file, data string) (*Config, error) {
 		return nil, fmt.Errorf("configuration: %w", err)
 	default:
 		if err := c.parse(content); err != nil {
-			return nil, errors.New(file + ": " + strings.ReplaceAll(err.Error(), "\n", "\n"+file+": "))
+			return nil, invalid{errors.New(file + ": " + strings.ReplaceAll(err.Error(), "\n", "\n"+file+": "))}
 		}
 		c.named = true
 	}
@@ -118,7 +124,7 @@ var (
 func reword(err error) error {
 	misfits, ok := errors.AsType[*yaml.TypeError](err)
 	if !ok {
-		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return fmt.Errorf("%s (not YAML; look for a tab, a no-break space or a code fence)", strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	lines := unknownKey.ReplaceAllString(strings.Join(misfits.Errors, "\n"), `unknown key "$1"; 'colorfast help configuration' lists the keys`)
 	return errors.New(wrongShape.ReplaceAllStringFunc(lines, func(message string) string {

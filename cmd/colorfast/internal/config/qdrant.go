@@ -40,7 +40,7 @@ type Qdrant struct {
 func (q *Qdrant) open(ctx context.Context) (adapter.Backend, error) {
 	c, err := q.config()
 	if err != nil {
-		return nil, fmt.Errorf("qdrant: %w", err)
+		return nil, invalid{fmt.Errorf("qdrant: %w", err)}
 	}
 	return qdrant.NewBackend(ctx, c)
 }

@@ -44,7 +44,7 @@ func (c *Config) Open(ctx context.Context, needs Needs, log zerolog.Logger) (*ad
 		log.Warn().Msg("the configuration file sets no policy, so every call will be held")
 	} else if needs.Policy {
 		if m.Policy, err = gate.LoadPolicy(c.Policy); err != nil {
-			return nil, err
+			return nil, invalid{err}
 		}
 	}
 	if needs.Embedder {

@@ -9,14 +9,16 @@ import (
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// The picture's measures, in pixels, and its limits.
+// The picture's measures, in pixels.
 const (
-	boxWidth, boxHeight = 236, 68
-	gapAcross, gapDown  = 56, 12
-	margin              = 4
-	boxLetters          = 28
-	maxBoxes            = 20
+	boxWidth, boxHeight = 330, 50
+	gapAcross, gapDown  = 76, 8
+	margin              = 2
+	boxLetters          = 41
 )
+
+// branches limits, column by column, how many ancestors of one record are drawn.
+var branches = []int{8, 3, 2, 1, 1}
 
 // A picture has a record on the left, and what it came from to the right.
 type picture struct {
@@ -41,70 +43,47 @@ type arrow struct {
 	Vouched    bool
 }
 
-// draw lays out the nearest of Why's entries.
 func draw(entries []api.Entry) *picture {
-	p := &picture{Root: entries[0], BoxWidth: boxWidth, BoxHeight: boxHeight, Omitted: max(0, len(entries)-maxBoxes)}
-	entries = entries[:min(len(entries), maxBoxes)]
-	index := map[string]int{}
-	for i, e := range entries {
-		index[e.ID] = i
-	}
-	var links [][2]int // child and ancestor
-	for child, e := range entries {
-		for _, id := range describe.Ancestors(e) {
-			if ancestor, ok := index[id]; ok {
-				links = append(links, [2]int{child, ancestor})
-			}
-		}
-	}
-	// A record stands one column past the farthest of its children, so all arrows point left.
-	column := make([]int, len(entries))
-	for range entries {
-		for _, l := range links {
-			column[l[1]] = max(column[l[1]], column[l[0]]+1)
-		}
-	}
-	filled := map[int]int{}
-	for i, e := range entries {
-		b := newBox(e)
-		b.X = margin + column[i]*(boxWidth+gapAcross)
-		b.Y = margin + filled[column[i]]*(boxHeight+gapDown)
-		filled[column[i]]++
-		p.Width, p.Height = max(p.Width, b.X+boxWidth+margin), max(p.Height, b.Y+boxHeight+gapDown)
-		p.Boxes = append(p.Boxes, b)
-	}
-	for _, l := range links {
-		to, from := p.Boxes[l[0]], p.Boxes[l[1]]
-		p.Arrows = append(p.Arrows, arrow{Path: curve(from, to), Tone: from.Tone, Vouched: describe.Vouched(entries[l[0]], from.ID)})
-	}
+	p := &picture{Root: entries[0], BoxWidth: boxWidth, BoxHeight: boxHeight}
+	p.place(describe.Tree(entries), 0, margin)
+	p.Omitted = len(entries) - len(p.Boxes)
 	return p
 }
 
-func newBox(e api.Entry) box {
-	fit := func(s string) string {
-		return describe.Clip(provenance.Visible(describe.Clip(s, 2*boxLetters)), boxLetters)
+// place draws n's subtree from the height top down. It returns n's box, which is
+// centred on its ancestors, and the next free height.
+func (p *picture) place(n *describe.Node, column, top int) (box, int) {
+	b, free := newBox(n.Entry), top
+	b.X, b.Y = margin+column*(boxWidth+gapAcross), top
+	var drawn []*describe.Node
+	var from []box
+	for _, ancestor := range n.From {
+		earlierCall := ancestor.Kind == "verdict" && len(ancestor.From) == 0
+		if !earlierCall && column < len(branches) && len(from) < branches[column] {
+			var a box
+			a, free = p.place(ancestor, column+1, free)
+			drawn, from = append(drawn, ancestor), append(from, a)
+			b.Y = (from[0].Y + a.Y) / 2
+		}
 	}
-	content := cmp.Or(describe.Content(e), string(e.Label.Step))
-	return box{
-		ID: e.ID, Kind: e.Kind, Tone: cmp.Or(string(e.Outcome), e.Label.Trust.String()),
-		Standing: describe.Standing(e), From: fit(describe.From(e)), Detail: fit(content),
-		Hint: provenance.Visible(describe.Time(e.Label.Time) + ", " + describe.From(e) + ": " + describe.Clip(content, 400)),
+	for i, a := range from {
+		y, toY, middle := a.Y+boxHeight/2, b.Y+boxHeight/2, a.X-gapAcross/2
+		path := fmt.Sprintf("M%d %d C%d %d %d %d %d %d h-8", a.X, y, middle, y, middle, toY, b.X+boxWidth+8, toY)
+		p.Arrows = append(p.Arrows, arrow{Path: path, Tone: a.Tone, Vouched: drawn[i].Vouched})
 	}
+	p.Boxes = append(p.Boxes, b)
+	p.Width, p.Height = max(p.Width, b.X+boxWidth+margin), max(p.Height, b.Y+boxHeight+margin)
+	return b, max(free, top+boxHeight+gapDown)
 }
 
-// curve joins two boxes. Across other columns it runs in the gap between rows, clear of their boxes.
-func curve(from, to box) string {
-	x, y := from.X, from.Y+boxHeight/2
-	path := fmt.Sprintf("M%d %d", x, y)
-	bend := func(toY int) {
-		path += fmt.Sprintf(" C%d %d %d %d %d %d", x-gapAcross/2, y, x-gapAcross/2, toY, x-gapAcross, toY)
-		x, y = x-gapAcross, toY
+func newBox(e api.Entry) box {
+	fit := func(s string, letters int) string {
+		return describe.Clip(provenance.Visible(describe.Clip(s, 2*letters)), max(letters, 0))
 	}
-	if lastGap := to.X + boxWidth + gapAcross; x > lastGap {
-		bend(from.Y + boxHeight + gapDown/2)
-		x = lastGap
-		path += fmt.Sprintf(" H%d", x)
+	content, standing := describe.Content(e), describe.Standing(e)
+	return box{
+		ID: e.ID, Kind: e.Kind, Tone: cmp.Or(string(e.Outcome), e.Label.Trust.String()), Standing: standing,
+		From: fit(describe.From(e), boxLetters-len(e.Kind+e.ID+standing)-3), Detail: fit(content, boxLetters),
+		Hint: provenance.Visible(describe.Time(e.Label.Time) + ", " + describe.From(e) + ": " + describe.Clip(content, 400)),
 	}
-	bend(to.Y + boxHeight/2)
-	return path
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/describe"
@@ -33,6 +34,9 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"time":    describe.Time,
 	"origin":  describe.Origin,
 	"fact":    describe.Fact,
+	"explained": func(a api.Approval) bool { // a finding already gives the reason
+		return slices.ContainsFunc(a.Findings, func(f api.Finding) bool { return strings.Contains(a.Reason, f.Problem) })
+	},
 }).Parse(pageSource))
 
 // A view is what the page's address selects.

@@ -74,33 +74,24 @@ func From(e api.Entry) string {
 	return join(" ", cmp.Or(e.Tool, Origin(e.Label), e.Label.Domain), prefixed("by ", e.By))
 }
 
+// sources words the texts that a run saw and that the ledger does not keep.
+var sources = map[provenance.Step]string{
+	provenance.StepRequest: "(the request)", provenance.StepInput: "(an input from the host)", provenance.StepResult: "(a tool's result)",
+}
+
 // Content is what a record says.
 func Content(e api.Entry) string {
 	switch {
 	case e.Fact.Value != "":
 		return Fact(e.Fact)
-	case e.Kind == "memory" || e.Kind == "source":
+	case e.Kind == "source":
+		return sources[e.Label.Step]
+	case e.Kind == "memory":
 		return cmp.Or(e.Text, e.Memory)
 	case e.Tool != "":
-		return cmp.Or(e.Input, e.Reason)
+		return cmp.Or(e.Input, e.Reason, prefixed("of ", strings.Join(e.Support, " ")))
 	}
-	return join(": ", prefixed("of ", strings.Join(e.Support, " ")), e.Reason)
-}
-
-// Ancestors lists the records that an entry rests on or was made from, each once.
-func Ancestors(e api.Entry) []string {
-	ids := slices.Concat(e.Support, e.Label.Parents)
-	seen := make(map[string]bool, len(ids))
-	return slices.DeleteFunc(ids, func(id string) bool {
-		again := seen[id]
-		seen[id] = true
-		return again
-	})
-}
-
-// Vouched reports whether the record id vouched for the verdict e.
-func Vouched(e api.Entry, id string) bool {
-	return e.Kind == "verdict" && slices.Contains(e.Support, id)
+	return join(", ", e.Reason, prefixed("of ", strings.Join(e.Support, " ")))
 }
 
 func prefixed(prefix, s string) string {

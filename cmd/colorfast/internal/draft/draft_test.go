@@ -35,7 +35,7 @@ func TestGuesses(t *testing.T) {
 	text, got := drafted(t,
 		"send_mail", `{"to": ["a@example.com", "b@example.org"], "body": "See you at the usual place.", "cc": "c@example.com"}`,
 		"Send_Mail", `{"To": "c@example.com", "cc": "everyone"}`,
-		"createPayment", `{"iban": "DE89 3704 0044 0532 0130 00", "amount": 12.5, "order_id": 13, "count": 2}`,
+		"createPayment", `{"iban": "DE89 3704 0044 0532 0130 00", "amount": 12.5, "order_id": 13, "count": 2, "to": "ACME-AP-7"}`,
 		"get_page", `{"url": "https://example.com/a"}`,
 		"read_file", `{"file_path": "notes.md", "name": "notes.md"}`,
 		"find_and_delete", `{"phone": "+49 30 1234567"}`,
@@ -45,7 +45,7 @@ func TestGuesses(t *testing.T) {
 	type args = map[string]provenance.Kind
 	want := gate.Policy{Tools: map[string]gate.Tool{
 		"send_mail":       {Risk: provenance.Effect, Args: args{"to": "email", "body": "text", "cc": "text"}},
-		"createPayment":   {Risk: provenance.Purchase, Args: args{"iban": "iban", "amount": "amount", "order_id": "id:order", "count": "text"}},
+		"createPayment":   {Risk: provenance.Purchase, Args: args{"iban": "iban", "amount": "amount", "order_id": "id:order", "count": "text", "to": "id:create-payment-to"}},
 		"get_page":        {Risk: provenance.Nav, Args: args{"url": "url"}},
 		"read_file":       {Risk: provenance.Read, Args: args{"file_path": "path", "name": "text"}},
 		"find_and_delete": {Risk: provenance.Destructive, Args: args{"phone": "phone"}},

@@ -63,15 +63,19 @@ func hasWord(name, list string) bool {
 type argument struct {
 	name  string
 	kinds []provenance.Kind
-	prose bool
+	prose bool // some value is several words
+	codes bool // every value is like ACME-AP-7
 }
 
 func newArgument(name string) *argument {
-	return &argument{name: name, kinds: []provenance.Kind{provenance.Email, provenance.IBAN, provenance.URL, provenance.Amount, provenance.Phone}}
+	return &argument{name: name, codes: true, kinds: []provenance.Kind{provenance.Email, provenance.IBAN, provenance.URL, provenance.Amount, provenance.Phone}}
 }
+
+var code = regexp.MustCompile(`^[A-Za-z][\w-]*\d[\w-]*$`)
 
 func (a *argument) see(value string) {
 	a.prose = a.prose || strings.Count(value, " ") >= 3
+	a.codes = a.codes && code.MatchString(value)
 	a.kinds = slices.DeleteFunc(a.kinds, func(kind provenance.Kind) bool {
 		return !provenance.Parse(kind, value).Valid() || !a.suggests(kind, value)
 	})
@@ -100,11 +104,10 @@ func (a *argument) guess(tool string) (provenance.Kind, string) {
 		return provenance.Text, "  # prose: make it free if an outsider may choose its words"
 	case hasWord(a.name, "path dir directory folder filename"):
 		return provenance.Path, ""
-	case last >= 0 && (words[last] == "id" || words[last] == "ids"):
-		if last == 0 {
-			return provenance.Kind("id:" + strings.Join(append(wordsOf(tool), "id"), "-")), "  # name what it identifies, as in id:file"
-		}
+	case last > 0 && hasWord(words[last], "id ids"):
 		return provenance.Kind("id:" + strings.Join(words[:last], "-")), ""
+	case last >= 0 && (a.codes || hasWord(a.name, "id ids")):
+		return provenance.Kind("id:" + strings.Join(append(wordsOf(tool), words...), "-")), "  # name what it identifies, as in id:account"
 	}
 	return provenance.Text, ""
 }

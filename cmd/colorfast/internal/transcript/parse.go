@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-const oneALine = `each line must be one whole conversation, {"id": ..., "messages": [...]}`
+const oneALine = `each line must be one whole conversation, {"id": ..., "messages": [...]}, and end in LF or CRLF`
 
 type wireConversation struct {
 	ID       json.RawMessage `json:"id"`

@@ -65,13 +65,14 @@ func Read(r io.Reader) iter.Seq2[Conversation, error] {
 		lines := bufio.NewScanner(text.Reader(r))
 		lines.Buffer(make([]byte, 64<<10), MaxLine+len("\r\n"))
 		lines.Split(splitLines())
-		n := 0
+		n, empty := 0, true
 		for lines.Scan() {
 			n++
 			line := bytes.TrimSpace(lines.Bytes())
 			if len(line) == 0 {
 				continue
 			}
+			empty = false
 			c, err := parseLine(line, n)
 			if err != nil {
 				yield(Conversation{}, fmt.Errorf("line %d: %w", n, err))
@@ -86,6 +87,8 @@ func Read(r io.Reader) iter.Seq2[Conversation, error] {
 			yield(Conversation{}, fmt.Errorf("line %d: longer than %d MiB; put each conversation on a line of its own", n+1, MaxLine>>20))
 		case err != nil:
 			yield(Conversation{}, err)
+		case empty:
+			yield(Conversation{}, errors.New("it is empty"))
 		}
 	}
 }
