@@ -38,7 +38,9 @@ type FilterCase struct {
 func FilterCases() []FilterCase {
 	const red, one, low = `{"key":"v","match":{"value":"red"}}`, `{"key":"n","match":{"value":1}}`, `{"key":"n","range":{"lt":2}}`
 	all := []int{0, 1, 2, 3, 4, 5, 6, 7, 8}
-	must := func(condition string, want ...int) FilterCase { return FilterCase{`{"must":[` + condition + `]}`, want} }
+	must := func(condition string, want ...int) FilterCase {
+		return FilterCase{`{"must":[` + condition + `]}`, want}
+	}
 	return []FilterCase{
 		{`{}`, all},
 		{`{"must":[],"should":[],"must_not":[]}`, all},
