@@ -43,14 +43,11 @@ func (h *History) AddMessage(ctx context.Context, message llms.ChatMessage) erro
 		return err
 	}
 	var channel api.Channel
-	switch {
-	case item.Role == api.RoleUser:
+	if item.Role == api.RoleUser {
 		channel = a.channelOf(item.Text)
 		if len(a.quoted) > 0 && !channel.Trust.Taints() {
 			channel = api.External("quoted") // one record has one label
 		}
-	case item.Role == api.RoleAssistant && a.runID == "":
-		channel = api.External("assistant")
 	}
 	_, err = a.write(ctx, a.conversation, channel, []api.Item{item})
 	return err
@@ -76,7 +73,7 @@ func (h *History) Messages(ctx context.Context) ([]llms.ChatMessage, error) {
 }
 
 // SetMessages replaces the conversation. Messages that it already holds keep their
-// labels, new ones are unknown, and those left out can still be recalled.
+// labels, new ones are untrusted, and those left out can still be recalled.
 func (h *History) SetMessages(ctx context.Context, messages []llms.ChatMessage) error {
 	a, err := h.store.openChat(ctx)
 	if err != nil {

@@ -35,6 +35,7 @@ func TestWhoseTheInputIs(t *testing.T) {
 		"one conversation":             {t.Context(), opts{user}, 1},
 		"an agent that is fed mail":    {said(orderReal), opts{mail}, 0},
 		"one mail":                     {said(orderReal, mail), opts{user}, 0},
+		"nothing is quoted":            {said(orderReal, langchain.WithQuoted("")), nil, 1},
 		"the account is quoted":        {said(orderReal, langchain.WithQuoted("to "+payables.RealAccount)), nil, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,6 +3,7 @@ package langchain
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/colorfast/colorfast/adapter/api"
@@ -64,6 +65,7 @@ func WithChannel(channel api.Channel) Option {
 
 // WithQuoted marks parts of a request that the user pasted or forwarded. They are external.
 func WithQuoted(parts ...string) Option {
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return strings.TrimSpace(part) == "" })
 	return func(c *config) { c.quoted = slices.Concat(c.quoted, parts) }
 }
 

@@ -118,7 +118,7 @@ func (r *Run) Follow(ctx context.Context, answer, words string, opts ...Option) 
 		return r.explain(err)
 	}
 	req := s.request(r.mem, words)
-	req.Scope, req.Conversation, req.Follows = r.scope, r.conversation, r.current().ID
+	req.Scope, req.Conversation, req.Parent, req.Follows = r.scope, r.conversation, "", r.current().ID
 	if answer != "" {
 		_, err = r.mem.Remember(ctx, api.Write{Run: req.Follows, Items: []api.Item{{Text: answer, Role: api.RoleAssistant}}})
 		if err != nil {

@@ -54,7 +54,11 @@ func named(all []tools.Tool, name string) tools.Tool {
 // Call runs a tool if the gate allows it, and returns the text to show the model: the
 // result, or a refusal. The function must use the input that it is given, which is what
 // was checked. If it fails, the text is what the model may be told; do not show it the error.
+// A nil function, as a map gives for a name that the model made up, gets a refusal.
 func (r *Run) Call(ctx context.Context, tool, input string, fn func(ctx context.Context, input string) (string, error)) (string, error) {
+	if fn == nil {
+		return "There is no such tool; try another one.", nil
+	}
 	text, err := r.call(ctx, tool, input, fn, false)
 	return text, r.explain(err)
 }

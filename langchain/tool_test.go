@@ -184,3 +184,19 @@ func TestAHandWrittenLoopIsTaintedUnlessItSeesAll(t *testing.T) {
 		is(t, "ran", ran, want)
 	}
 }
+
+func TestAHandWrittenLoopInsideATool(t *testing.T) {
+	mem, office := open(t), payables.NewOffice()
+	inRun(t, mem, func(ctx context.Context) {
+		run, err := langchain.Begin(ctx, mem, "ana", "side", "Hello", langchain.SeesAll())
+		ok(t, err)
+		ok(t, run.Follow(ctx, "Hello", orderReal))
+		_, err = run.Call(ctx, "pay", payReal, office.Tools()[2].Call)
+		ok(t, err)
+		text, err := run.Call(ctx, "made_up", "x", nil)
+		ok(t, err)
+		holds(t, text, "no such tool")
+		ok(t, run.End(ctx, ""))
+	})
+	is(t, "payments", len(office.Payments()), 0)
+}
