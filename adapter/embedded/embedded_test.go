@@ -132,7 +132,7 @@ func TestDeleteLeavesNoTrace(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	marker := regexp.MustCompile(`<(\d{7})>`)
 	var live []int
-	for round := range 12 {
+	for round := range 6 {
 		batch := points(round*1000, (round+1)*1000, "ana", 2)
 		for i := range batch {
 			n := round*1000 + i

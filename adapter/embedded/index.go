@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"container/list"
-	"math"
 	"sync"
 
 	"github.com/ncruces/go-sqlite3"
@@ -27,16 +26,6 @@ type scope struct {
 	name   string
 	groups map[place]*group
 	use    *list.Element
-}
-
-type group struct {
-	entries []*entry
-	vectors [][]float32 // of unit length, in the order of entries
-}
-
-type entry struct {
-	row
-	at int // in its group
 }
 
 // overhead is about what a scope or an entry costs, apart from its content.
@@ -154,8 +143,8 @@ func (x *index) insert(r row, vector []float32) {
 		g = &group{}
 		s.groups[r.place] = g
 	}
-	e := &entry{row: r, at: len(g.entries)}
-	g.entries, g.vectors = append(g.entries, e), append(g.vectors, vector)
+	e := &entry{row: r, vector: vector}
+	g.add(e)
 	x.entries[r.id] = e
 	x.size += x.cost(e)
 }
@@ -165,12 +154,7 @@ func (x *index) remove(id string) {
 	if e == nil {
 		return
 	}
-	g := x.scopes[e.scope].groups[e.place]
-	last := len(g.entries) - 1
-	g.entries[e.at], g.vectors[e.at] = g.entries[last], g.vectors[last]
-	g.entries[e.at].at = e.at
-	g.entries[last], g.vectors[last] = nil, nil
-	g.entries, g.vectors = g.entries[:last], g.vectors[:last]
+	x.scopes[e.scope].groups[e.place].remove(e)
 	x.forget(e)
 }
 
@@ -192,25 +176,5 @@ func (x *index) forget(e *entry) {
 }
 
 func (x *index) cost(e *entry) int64 {
-	return int64(overhead + len(e.text) + len(e.metadata) + 4*x.dimensions)
-}
-
-func length(v []float32) float64 {
-	var sum float64
-	for _, x := range v {
-		sum += float64(x) * float64(x)
-	}
-	return math.Sqrt(sum)
-}
-
-// normalize scales v to unit length, unless it is zero, and reports whether it is finite.
-func normalize(v []float32) bool {
-	n := length(v)
-	if n > 0 {
-		scale := 1 / n
-		for i, x := range v {
-			v[i] = float32(float64(x) * scale)
-		}
-	}
-	return !math.IsNaN(n) && !math.IsInf(n, 0)
+	return int64(overhead + len(e.text) + len(e.metadata) + 5*x.dimensions)
 }

@@ -110,6 +110,9 @@ func (c *conn) dimensions() (int, error) {
 
 // prepare fixes the size of the store's vectors, or checks it. It needs a transaction.
 func (c *conn) prepare(dimensions int) error {
+	if dimensions > maxDimensions {
+		return fmt.Errorf("%w: a vector has %d dimensions; the most is %d", api.ErrDimensions, dimensions, maxDimensions)
+	}
 	have, err := c.dimensions()
 	if err != nil {
 		return err

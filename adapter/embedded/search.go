@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"gonum.org/v1/gonum/blas/gonum"
+	"github.com/tphakala/simd/f32"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
@@ -21,6 +21,8 @@ import (
 type search struct {
 	adapter.Query // with a unit Vector, and the Scopes to read
 	filter        *filter.Filter
+	codes         []int8
+	sketch        sketch
 }
 
 func newSearch(q adapter.Query) (search, error) {
@@ -39,7 +41,8 @@ func newSearch(q adapter.Query) (search, error) {
 	slices.Sort(q.Scopes)
 	q.Scopes = slices.Compact(q.Scopes)
 	f, err := filter.Parse(q.Filter)
-	return search{q, f}, err
+	codes, sketch := appendCodes(nil, q.Vector)
+	return search{q, f, codes, sketch}, err
 }
 
 func (s *search) reads(p place) bool {
@@ -89,7 +92,7 @@ type task struct {
 }
 
 // taskSize is in vector elements: enough work to be worth waking another core for.
-const taskSize = 1 << 18
+const taskSize = 1 << 19
 
 func plan(searches []search, scopes map[string]*scope) (tasks []task, work int) {
 	for i, s := range searches {
@@ -161,17 +164,26 @@ func (r *ranking) scan(s *search, t task) {
 		r.best = make([]candidate, 0, 2*min(s.Limit, 64))
 		r.floor = cmp.Or(s.Threshold, -math.MaxFloat32)
 	}
-	for i := t.from; i < t.to; i++ {
-		score := gonum.Implementation{}.Sdot(len(s.Vector), t.group.vectors[i], 1, s.Vector, 1)
-		if score < r.floor {
-			continue
-		}
-		if e := t.group.entries[i]; s.filter.Match(e.id, e.text, e.metadata) {
-			if r.best = append(r.best, candidate{e, score}); len(r.best)/2 >= s.Limit {
-				r.trim(s.Limit)
-				r.floor = r.best[s.Limit-1].score
+	var block [blockSize]float32
+	for from := t.from; from < t.to; from += blockSize {
+		ceilings := block[:min(blockSize, t.to-from)]
+		t.group.ceilings(ceilings, from, s.codes, s.sketch)
+		for i, ceiling := range ceilings {
+			if ceiling >= r.floor {
+				r.consider(s, t.group.entries[from+i])
 			}
 		}
+	}
+}
+
+func (r *ranking) consider(s *search, e *entry) {
+	score := f32.DotProduct(e.vector, s.Vector)
+	if score < r.floor || !s.filter.Match(e.id, e.text, e.metadata) {
+		return
+	}
+	if r.best = append(r.best, candidate{e, score}); len(r.best)/2 >= s.Limit {
+		r.trim(s.Limit)
+		r.floor = r.best[s.Limit-1].score
 	}
 }
 
