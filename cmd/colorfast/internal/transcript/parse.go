@@ -39,9 +39,11 @@ type wireFunction struct {
 }
 
 type wirePart struct {
-	Type    string  `json:"type"`
-	Text    *string `json:"text"`
-	Refusal string  `json:"refusal"`
+	Type    string          `json:"type"`
+	Text    *string         `json:"text"`
+	Refusal string          `json:"refusal"`
+	File    json.RawMessage `json:"file"`
+	Source  json.RawMessage `json:"source"`
 }
 
 func parse(line []byte) (Conversation, error) {
@@ -127,11 +129,11 @@ func content(raw json.RawMessage, role Role) (Content, error) {
 		return Content{Text: plain(raw)}, nil
 	}
 	var parts []wirePart
-	err := json.Unmarshal(raw, &parts)
-	if role == Tool && (err != nil || !allParts(parts)) {
+	list := json.Unmarshal(raw, &parts) == nil
+	if role == Tool && (!list || !allParts(parts)) {
 		return Content{Text: string(raw)}, nil
 	}
-	if err != nil {
+	if !list {
 		return Content{}, errors.New(`"content" must be a string, null, or a list of parts such as {"type": "text", "text": ...}`)
 	}
 	var c Content
@@ -160,7 +162,11 @@ func (p wirePart) isText() bool {
 func allParts(list []wirePart) bool {
 	for _, p := range list {
 		switch p.Type {
-		case "image_url", "image", "input_image", "input_audio", "audio", "file", "input_file":
+		case "image_url", "input_image", "input_audio", "input_file":
+		case "file", "image": // rows have these types too
+			if p.File == nil && p.Source == nil {
+				return false
+			}
 		default:
 			if !p.isText() {
 				return false

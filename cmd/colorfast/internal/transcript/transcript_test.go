@@ -30,13 +30,13 @@ func readOne(t *testing.T, text string) Conversation {
 
 const clean = `{"id": "7", "user": "12", "messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Pay Zoë\nnow"}, ` +
 	`{"role": "assistant", "content": "", "tool_calls": [{"id": "1", "function": {"name": "pay", "arguments": "{\"to\": \"a\", \"to\": \"b\"}"}}]}, ` +
-	`{"role": "tool", "tool_call_id": "1", "content": "[{\"type\": \"bill\"}]"}]}` + "\n"
+	`{"role": "tool", "tool_call_id": "1", "content": "[{\"type\": \"file\"}]"}]}` + "\n"
 
 func TestSavedFormsReadAsClean(t *testing.T) {
 	want := Conversation{ID: "7", User: "12", Messages: []Message{
 		{Role: System, Content: Content{Text: "Be brief."}},
 		{Role: User, Content: Content{Text: "Pay Zoë\nnow"}},
-		{Role: Assistant, Calls: []Call{{ID: "1", Tool: "pay", Arguments: `{"to": "a", "to": "b"}`, Result: &Content{Text: `[{"type": "bill"}]`}}}},
+		{Role: Assistant, Calls: []Call{{ID: "1", Tool: "pay", Arguments: `{"to": "a", "to": "b"}`, Result: &Content{Text: `[{"type": "file"}]`}}}},
 	}}
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	if err != nil {
@@ -61,8 +61,8 @@ func TestSavedFormsReadAsClean(t *testing.T) {
 		"no content":       with(`"content": "", `, ""),
 		"developer":        with(`"system"`, `"developer"`),
 		"parts":            with(`"Pay Zoë\nnow"`, `[{"type": "text", "text": "Pay Zoë"}, {"type": "text", "text": "now"}]`),
-		"result as parts":  with(`"[{\"type\": \"bill\"}]"`, `[{"type": "text", "text": "[{\"type\": \"bill\"}]"}]`),
-		"result as JSON":   with(`"[{\"type\": \"bill\"}]"`, `[{"type": "bill"}]`),
+		"result as parts":  with(`"[{\"type\": \"file\"}]"`, `[{"type": "text", "text": "[{\"type\": \"file\"}]"}]`),
+		"result as JSON":   with(`"[{\"type\": \"file\"}]"`, `[{"type": "file"}]`),
 		"object arguments": with(`"{\"to\": \"a\", \"to\": \"b\"}"`, `{"to": "a", "to": "b"}`),
 	} {
 		got := readOne(t, text)
