@@ -193,7 +193,10 @@ func TestQueriesNeeded(t *testing.T) {
 			wantPositions(t, v.Backward(points[999]))
 		})
 		if n := testing.AllocsPerRun(100, func() {
-			for range v.Under(points[0]) {
+			for _, err := range v.Under(points[0]) {
+				if err != nil {
+					t.Error(err)
+				}
 			}
 		}); n > 0 {
 			t.Errorf("a warm Under allocates %v times", n)
