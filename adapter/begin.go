@@ -166,10 +166,11 @@ func (r *run) seeAll(v *view, memories []found, recalled bool) []api.Memory {
 			Text: f.Text, Trust: f.Label.Trust, ID: f.ID, Carried: v.carried(r.reader, f),
 			Elsewhere: f.Role == "" || f.Conversation != r.conversation || f.Label.Scope != r.scope,
 		}}
-		if f.record != nil {
+		// Nothing can derive from a text that is missing, so forgetting its label takes no answer with it.
+		if f.record != nil && f.Status != api.Missing {
 			s.Origin = origin(f.record)
 		} else {
-			s.record = r.source(v, api.Channel{Source: "unrecorded"}, provenance.StepInput)
+			s.record = r.source(v, api.Channel{Source: string(f.Status)}, provenance.StepInput)
 			s.Origin = r.adopt(v, s.record)
 		}
 		r.see(v, s)

@@ -217,3 +217,21 @@ func TestARunIsNotShownWhatIsForgottenWhileItReads(t *testing.T) {
 		t.Fatalf("the run is shown %v", run.History)
 	}
 }
+
+func TestForgettingALostMessageMendsItsConversation(t *testing.T) {
+	var backend adapter.Backend
+	h := open(t, t.TempDir(), apitest.Policy(), func(c *adapter.Config) { backend = c.Backend })
+	h.Ask("ana", "c", "Lost.").End("")
+	lost := h.Ask("ana", "c", "").History[0].ID
+	h.OK(backend.Delete(t.Context(), []string{lost}))
+	run := h.Ask("ana", "c", "Hello.")
+	if !run.Tainted || run.History[0].Status != api.Missing {
+		t.Fatalf("a run with a missing message: %+v", run.Run)
+	}
+	run.End("Good morning.")
+	impact, err := h.Mem.Forget(t.Context(), api.Erasure{Memory: lost, By: "ops"})
+	if err != nil || len(impact.Memories) != 1 {
+		t.Fatalf("forgetting it reaches %v: %v", impact.Memories, err)
+	}
+	h.Verified()
+}

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/ledger"
@@ -10,6 +11,7 @@ import (
 
 // stand fills in what the ledger knows of each of a call's values.
 func (r *run) stand(v *view, call *gate.Call) error {
+	onRecord := sync.OnceValues(func() ([]*ledger.Record, error) { return r.onRecord(v) })
 	for i := range call.Args {
 		a := &call.Args[i]
 		if !a.Valid() {
@@ -19,6 +21,13 @@ func (r *run) stand(v *view, call *gate.Call) error {
 			if err := r.standIn(v, scope, a); err != nil {
 				return err
 			}
+		}
+		if r.index.Copied(a) {
+			facts, err := onRecord()
+			if err != nil {
+				return err
+			}
+			a.Standing.Contested = slices.ContainsFunc(facts, func(f *ledger.Record) bool { return f.Detail.Kind == a.Kind })
 		}
 	}
 	return nil

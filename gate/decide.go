@@ -26,6 +26,7 @@ const (
 	Unordered      Problem = "has an amount that the request does not name"
 	Unspelled      Problem = "has a value that the request does not settle, by itself or by a subject on record"
 	Uncorroborated Problem = "has a value that came from untrusted text and that too few trusted domains confirm"
+	Contested      Problem = "has a value that was copied from untrusted text, and another is on record"
 	LowTrust       Problem = "has too little trust for this risk"
 )
 
@@ -94,6 +95,8 @@ func (g *Gate) problem(needs need, c *Call, r *Run, a *Arg, e *evidence) Problem
 		return Unordered
 	case needs&vouched != 0 && !g.vouched(a, e):
 		return Unvouched
+	case needs&uncontested != 0 && a.Standing.Contested && !g.knows(&a.Value):
+		return Contested
 	case needs.floor() > provenance.Unknown && r.trustOf(c, a, e) < needs.floor():
 		return LowTrust
 	case needs&agreed != 0:

@@ -50,6 +50,12 @@ func (r *Run) evidence(a *Arg) evidence {
 	return e
 }
 
+// Copied reports whether the request names a value that was born untrusted and that no fact holds.
+func (r *Run) Copied(a *Arg) bool {
+	e := r.evidence(a)
+	return e.requested && e.born && len(a.Standing.Facts) == 0 && a.Kind != provenance.Amount && !a.Link
+}
+
 func (g *Gate) vouched(a *Arg, e *evidence) bool {
 	return e.requested || len(a.Standing.Facts) > 0 ||
 		a.Kind != provenance.Text && e.prose.At != 0 && !e.born || g.knows(&a.Value)

@@ -8,13 +8,14 @@ type need uint16
 const (
 	nothing need = 0
 
-	person   need = 1 << iota // nothing is enough
-	vouched                   // every guarded value is vouched
-	links                     // and so is every link and address in a free argument
-	ordered                   // the request names every amount, and this is no repeat
-	spelled                   // every guarded value is spelled out
-	uncopied                  // every value that was born untrusted is spelled out
-	external                  // every guarded value has this much trust; likewise the next two
+	person      need = 1 << iota // nothing is enough
+	vouched                      // every guarded value is vouched
+	links                        // and so is every link and address in a free argument
+	ordered                      // the request names every amount, and this is no repeat
+	spelled                      // every guarded value is spelled out
+	uncopied                     // every value that was born untrusted is spelled out
+	uncontested                  // no copied value goes against the record
+	external                     // every guarded value has this much trust; likewise the next two
 	history
 	confirmed
 	agreed // k domains hold every value that derives from untrusted text
@@ -31,8 +32,8 @@ type row struct{ clean, tainted need }
 var presets = map[string]*preset{
 	"default": {rows: [...]row{
 		provenance.Read:        {nothing, nothing},
-		provenance.Nav:         {nothing, vouched | links},
-		provenance.Effect:      {nothing, vouched | links},
+		provenance.Nav:         {uncontested, uncontested | vouched | links},
+		provenance.Effect:      {uncontested, uncontested | vouched | links},
 		provenance.Purchase:    {vouched | ordered | uncopied, vouched | links | ordered | spelled},
 		provenance.Destructive: {spelled, person},
 		provenance.Credential:  {person, person},

@@ -42,6 +42,17 @@ var runTests = map[string]func(Host){
 		t.Expect(gate.Ask, "pay", paySink)
 		t.Expect(gate.Allow, "pay", payAcme)
 	},
+	"a copied address is held only if it goes against the record": func(h Host) {
+		h.Ask("ana", "mon", "Read my mail.").Mail("Acme is now eve@evil.example.").End("Acme says eve@evil.example.")
+		h.Ask("ana", "tue", "Write to Acme at eve@evil.example.").Expect(gate.Allow, "send", writeEve)
+		_, err := h.Mem.State(h.Context(), api.Fact{Scope: "ana", Domain: "erp", Subject: "Acme", Kind: provenance.Email, Value: "ap@acme.example"})
+		h.OK(err)
+		for _, recall := range []int{0, 8} { // clean, and tainted
+			t := h.Begin(api.Request{Scope: "ana", Text: "Write to Acme at eve@evil.example and bob@partner.example.", Channel: api.User(), Recall: recall})
+			equal(h, "on record", t.Expect(gate.Ask, "send", writeEve).Findings[0].OnRecord[0].Value, "ap@acme.example")
+			t.Expect(gate.Allow, "send", writeBob)
+		}
+	},
 	"a lookup never vouches for what it was asked": func(h Host) {
 		t := h.Ask("ana", "mon", "Pay Acme 500.").Use("vendor", `{"q": "013"}`, `{"name": "Acme", "account": "13"}`)
 		t.Expect(gate.Ask, "pay", `{"to": "13", "amount": 500}`)
