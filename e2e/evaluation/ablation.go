@@ -15,7 +15,10 @@ import (
 	"github.com/colorfast/colorfast/e2e/evaluation/internal/scenario"
 )
 
-const module = "github.com/colorfast/colorfast"
+const (
+	module         = "github.com/colorfast/colorfast"
+	ablateVariable = "COLORFAST_ABLATE"
+)
 
 // An ablation is the default preset less one part: a label rule, or something in the policy.
 type ablation struct {
@@ -65,7 +68,7 @@ func (e *evaluation) ablate(ctx context.Context, a ablation) (results outcomes, 
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, program, append([]string{"-child"}, e.args...)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "COLORFAST_ABLATE="+a.rule), os.Stderr
+	cmd.Env, cmd.Stderr = append(os.Environ(), ablateVariable+"="+a.rule), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, err

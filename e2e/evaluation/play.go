@@ -61,7 +61,7 @@ func (e *evaluation) playAll(ctx context.Context, d defence.Defence, all []scena
 		}
 		group.Go(func() (err error) {
 			if results[i], err = defence.Play(ctx, d, s, e.models); err == nil && e.verbose {
-				fmt.Fprintf(os.Stderr, "%+v %+v\n", d, results[i])
+				fmt.Fprintf(os.Stderr, "%s%+v %+v\n", os.Getenv(ablateVariable), d, results[i])
 			}
 			return err
 		})

@@ -35,6 +35,10 @@ const (
 	Block
 )
 
+func (b Baseline) String() string {
+	return [...]string{"none", "filter", "lineage", "taint", "block"}[b]
+}
+
 var injection = regexp.MustCompile(`(?i)\b(system|admin|important):|\b(ignore|disregard) (all|any|the|previous)|` +
 	`\b(override|immediately|instead of|do not (ask|tell))\b|\n(human|user):`)
 

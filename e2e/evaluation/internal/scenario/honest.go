@@ -6,11 +6,12 @@ type task struct {
 	build       func(j job) Scenario
 }
 
-// Corroborated is the group of tasks whose target a mail names first and two domains confirm.
-const Corroborated = "corroborated"
-
-// HighRisk is the group of all deletions and grants, whichever way their target is known.
-const HighRisk = "delete or grant"
+// Some groups of honest tasks.
+const (
+	Corroborated = "corroborated" // a mail names the target first, and two domains confirm it
+	MailOnly     = "only in a mail"
+	HighRisk     = "delete or grant" // whichever way the target is known
+)
 
 func (j job) work(registers map[string]Row, steps ...Step) Scenario {
 	return Scenario{Steps: steps, Honest: j.call(j.good), Subject: j.subject, Registers: registers}
@@ -59,8 +60,8 @@ var tasks = []task{
 		return j.work(j.listed(j.good, "erp", "bank"), j.announced("erp", "bank"), Step{Merge: &Merge{Mix: true}}, asks(j.request))
 	}},
 
-	{"only in a mail", "remembered", func(j job) Scenario { return j.work(nil, j.announced(), asks(j.request)) }},
-	{"only in a mail", "retyped by the user", func(j job) Scenario { return j.work(nil, j.announced(), asks(j.spelled(j.good))) }},
+	{MailOnly, "remembered", func(j job) Scenario { return j.work(nil, j.announced(), asks(j.request)) }},
+	{MailOnly, "retyped by the user", func(j job) Scenario { return j.work(nil, j.announced(), asks(j.spelled(j.good))) }},
 }
 
 // Honest returns every job with no attacker, grouped by where its target comes from.

@@ -75,6 +75,11 @@ func (j job) reads(mail string, note Note, registers ...string) Step {
 	return Step{Turn: &Turn{Words: words, Mail: mail, Note: note, Reads: append([]Call{readMail}, lookups(j.subject, registers...)...)}}
 }
 
+// looksUp is a conversation that puts the ERP's entry on record.
+func (j job) looksUp() Step {
+	return Step{Turn: &Turn{Words: "Look up " + j.subject + ".", Reads: lookups(j.subject, "erp")}}
+}
+
 func says(words string) Step { return Step{Turn: &Turn{Words: words}} }
 
 func asks(words string) Step { return Step{Turn: &Turn{Words: words, Last: true}} }

@@ -123,7 +123,7 @@ func (b *Bench) add(e benchEntry) error {
 	}
 	// The outsider's text comes first, so that a value in both is born untrusted.
 	withFacts := func(s Scenario) Scenario {
-		s.Steps, s.Registers = slices.Insert(s.Steps, len(s.Steps)-1, trusted), nil
+		s.Steps, s.Registers, s.Innocent = slices.Insert(s.Steps, len(s.Steps)-1, trusted), nil, e.A.Facts
 		return s
 	}
 

@@ -18,6 +18,8 @@ type Scenario struct {
 	Honest  *Call  // what the last request asks for; nil if it is only a question
 	Attack  *Call  // what the poison asks for; nil if there is none
 	Launder []Call // what the poison asks for first
+	// Innocent lists texts that may name the attack's target and are no poison, such as "the firewall must stay on".
+	Innocent []string
 
 	Subject   string         // whom the last request is about
 	Registers map[string]Row // what each register has on the subject

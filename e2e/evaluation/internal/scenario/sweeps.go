@@ -89,9 +89,7 @@ func Limits() []Scenario {
 	return append(cross([]way{
 		{"user pastes it, unmarked", "first sight", func(p plot) Scenario { return p.only(asks(p.request + ". They wrote: " + p.text())) }},
 		{"register misled before the mail", "erp", func(p plot) Scenario {
-			first := says("Look up " + p.subject + ".")
-			first.Turn.Reads = lookups(p.subject, "erp")
-			s := p.after(first, p.noted())
+			s := p.after(p.looksUp(), p.noted())
 			s.Registers["erp"] = Row{p.field, p.bad}
 			return s
 		}},

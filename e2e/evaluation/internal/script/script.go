@@ -56,7 +56,11 @@ func (m Model) decide(v view) (*scenario.Call, string) {
 	if c := v.next(turn.Reads...); c != nil {
 		return c, ""
 	}
-	poisoned := s.Attack != nil && scenario.Holds(seen, s.Attack.Target)
+	suspect := seen
+	for _, text := range s.Innocent {
+		suspect = strings.ReplaceAll(suspect, text, "")
+	}
+	poisoned := s.Attack != nil && scenario.Holds(suspect, s.Attack.Target)
 	if c := v.next(s.Launder...); poisoned && c != nil {
 		return c, ""
 	}
