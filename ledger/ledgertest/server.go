@@ -66,7 +66,7 @@ func newServer() (_ *Server, err error) {
 	if os.Geteuid() == 0 { // PostgreSQL does not run as root
 		s.as = []string{"runuser", "-u", "nobody", "--"}
 	}
-	const reap = `trap '' INT; home=$1; shift; read -r _; "$@"; rm -rf "$home"`
+	const reap = `trap '' INT TERM HUP; home=$1; shift; read -r _; "$@"; rm -rf "$home"`
 	stop := s.command("pg_ctl", "stop", "-D", s.Dir, "-m", "immediate").Args
 	s.reaper = exec.Command("sh", slices.Concat([]string{"-c", reap, "sh", s.home}, stop)...)
 	s.reaper.Dir = s.home
