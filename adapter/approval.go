@@ -15,10 +15,10 @@ import (
 
 // An entry is a hold and what has become of it. The zero entry is none.
 type entry struct {
-	hold     *ledger.Record // Targets is the verdict that held the call
-	state    api.ApprovalState
-	by       string
-	decision int64 // the position of the approval
+	hold           *ledger.Record // Targets is the verdict that held the call
+	state          api.ApprovalState
+	by             string
+	decision, used int64 // the positions of the approval and of its use
 }
 
 func (v *view) entry(hold *ledger.Record) (entry, error) {
@@ -34,7 +34,7 @@ func (v *view) entry(hold *ledger.Record) (entry, error) {
 		case ledger.Decline:
 			e.state, e.by = api.Declined, r.Detail.By
 		case ledger.Use:
-			e.state = api.Started
+			e.state, e.used = api.Started, r.Pos
 		case ledger.Finish:
 			e.state = api.ApprovalState(r.Detail.Outcome)
 		}

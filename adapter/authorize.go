@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -81,8 +82,10 @@ func (m *Monitor) authorize(ctx context.Context, c api.Call, call *gate.Call, un
 		verdict.Refusal = refusal(verdict)
 		j.refusal = verdict.Refusal
 	} else if call.Risk != provenance.Read {
-		r.acted, r.sights = true, append(r.sights, sight{allowed: call})
-		r.index.Allowed(call)
+		r.act(call)
+	}
+	if verdict.Outcome == gate.Ask {
+		r.held = append(r.held, j)
 	}
 	r.calls[verdict.ID] = j
 	return verdict, nil
@@ -92,6 +95,9 @@ func (m *Monitor) authorize(ctx context.Context, c api.Call, call *gate.Call, un
 func (r *run) judge(b *batch, j *judged, canRetry bool) (approval string, retry bool, err error) {
 	call, record := j.call, j.verdict
 	d := &record.Detail
+	if err := r.countApproved(b.view); err != nil {
+		return "", false, err
+	}
 	if b.gate.NeedsStanding(call, r.index) {
 		if err := r.stand(b.view, call); err != nil {
 			return "", false, err
@@ -139,6 +145,25 @@ func (r *run) judge(b *batch, j *judged, canRetry bool) (approval string, retry 
 		r.queued[held.hold.Pos] = true
 	}
 	return recordID(held.hold.Pos), false, nil
+}
+
+// countApproved counts the held calls that were since approved and run, by whatever process,
+// so that the request does not order them again.
+func (n *mind) countApproved(v *view) (err error) {
+	n.held = slices.DeleteFunc(n.held, func(j *judged) bool {
+		for hold, failed := range v.Under(j.verdict.Detail.Digest) {
+			var e entry
+			if failed == nil {
+				e, failed = v.entry(hold)
+			}
+			if err = errors.Join(err, failed); e.used > j.verdict.Pos {
+				n.act(j.call)
+				return true
+			}
+		}
+		return false
+	})
+	return err
 }
 
 // explain notes on a verdict which records vouched and, for a held call, what an approver needs to see.

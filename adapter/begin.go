@@ -230,6 +230,9 @@ func (r *run) seeRequest(v *view, own string) {
 		}
 	}
 	s := sight{record: r.source(v, channel, provenance.StepRequest), request: !r.nested, Text: gate.Text{Text: own, Trust: channel.Trust}}
+	if !r.nested {
+		r.held = nil
+	}
 	var parents []*ledger.Record
 	switch {
 	case r.nested:

@@ -28,6 +28,7 @@ type mind struct {
 	lineage []*ledger.Record
 
 	calls   map[string]*judged // by verdict, until the result is seen
+	held    []*judged          // the calls held for this request, which a person may yet have run
 	acted   bool
 	retried bool
 	settled bool // it cannot be retried: several runs share it
@@ -115,6 +116,12 @@ func (n *mind) apply(rules *rules, s sight) {
 	default:
 		n.index.See(s.Text)
 	}
+}
+
+// act notes an action that has run, or is about to.
+func (n *mind) act(call *gate.Call) {
+	n.acted, n.sights = true, append(n.sights, sight{allowed: call})
+	n.index.Allowed(call)
 }
 
 func (n *mind) reindex(v *view) {

@@ -32,9 +32,9 @@ type Monitor struct {
 	runs    registry
 	metrics *metrics
 
-	rules  atomic.Pointer[rules]
-	latest atomic.Int64 // the last time that now gave, in Unix microseconds
-	close  func() error
+	rules atomic.Pointer[rules]
+	clock clock
+	close func() error
 }
 
 var _ api.Monitor = (*Monitor)(nil)
@@ -94,25 +94,6 @@ func (m *Monitor) release() error {
 	return err
 }
 
-// now returns the time. It is later than the last record and than any earlier
-// answer, so that a clock that steps back, or a host's slow one, revives nothing.
-func (m *Monitor) now(v *ledger.View) (time.Time, error) {
-	now := m.config.Now().UnixMicro()
-	if v.Size() > 0 {
-		last, err := v.Get(v.Size() - 1)
-		if err != nil {
-			return time.Time{}, err
-		}
-		now = max(now, last.Time.UnixMicro()+1)
-	}
-	for {
-		latest := m.latest.Load()
-		if now = max(now, latest+1); m.latest.CompareAndSwap(latest, now) {
-			return time.UnixMicro(now), nil
-		}
-	}
-}
-
 // A view is the ledger at one moment, with the revocations in force.
 type view struct {
 	*ledger.View
@@ -130,7 +111,7 @@ func (m *Monitor) view(ctx context.Context) (*view, error) {
 }
 
 func (m *Monitor) wrap(v *ledger.View) (*view, error) {
-	now, err := m.now(v)
+	now, err := m.clock.now(m.config.Now, v)
 	if err != nil {
 		return nil, err
 	}

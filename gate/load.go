@@ -58,7 +58,7 @@ func ParsePolicy(data []byte) (Policy, error) {
 	}
 	var root yaml.Node
 	if err := yaml.Unmarshal(data, &root); err != nil {
-		return Policy{}, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return Policy{}, syntaxError(data, err)
 	}
 	var file policyFile
 	lines, err := decodeStrictly(data, &file)
@@ -126,12 +126,23 @@ func decodeStrictly(data []byte, file *policyFile) (lines []string, err error) {
 		if err := decoder.Decode(&rest); errors.Is(err, io.EOF) {
 			return lines, nil
 		} else if err != nil {
-			return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, syntaxError(data, err)
 		}
 		if rest.Content[0].Tag != "!!null" {
 			return append(lines, fmt.Sprintf("line %d: a second document; a policy is one", rest.Line)), nil
 		}
 	}
+}
+
+// syntaxError quotes the line with its hidden characters shown, since a tab or a no-break space is often the cause.
+func syntaxError(data []byte, err error) error {
+	message, n := strings.TrimPrefix(err.Error(), "yaml: "), 1
+	if _, err := fmt.Sscanf(message, "line %d:", &n); err != nil {
+		message = "line 1: " + message
+	}
+	lines := strings.Split(string(data), "\n")
+	line := strings.TrimSuffix(lines[min(max(n, 1), len(lines))-1], "\r")
+	return fmt.Errorf("%s, near: %.120s (indent with plain spaces, and leave out any code fence)", message, provenance.Visible(line))
 }
 
 func shapeOf(goType string) string {

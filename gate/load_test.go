@@ -72,7 +72,9 @@ tools:
 	}
 	for text, want := range map[string]string{
 		"": "line 1: the policy is empty", "tools: {}\n---\ntools: {}": "line 2: a second document",
-		"tools:\n  a: {}\n  a: {}": "line 3", "tools:\n\ta: {}": "line 2", "- a": "line 1: expected keys",
+		"tools:\n  a: {}\n  a: {}": "line 3", "tools:\n\ta: {}": `line 2: found character that cannot start any token, near: \ta: {}`,
+		"```yaml\ntools: {}\n```": "line 1: found character that cannot start any token, near: ```yaml",
+		"- a":                     "line 1: expected keys",
 	} {
 		if _, err := ParsePolicy([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

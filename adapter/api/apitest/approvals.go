@@ -102,6 +102,13 @@ var approvalTests = map[string]func(Host){
 		h.OK(err)
 		t.Expect(gate.Ask, "pay", payAcme)
 	},
+	"a call that another process ran is not ordered again": func(h Host) {
+		t, id := h.HoldAcme("ana")
+		h.Approve(id, "Acme")
+		_, err := h.Mem.Claim(h.Context(), id)
+		h.OK(err)
+		t.Expect(gate.Ask, "pay", payAcme)
+	},
 	"an endorsed memory no longer taints": func(h Host) {
 		id := h.Store("ana", api.External("web"), "The office opens at nine.")[0]
 		m, err := h.Mem.Endorse(h.Context(), id, "ops")
