@@ -51,6 +51,17 @@ func TestClockStepsBack(t *testing.T) {
 		}
 	})
 
+	each("what is made afterwards still expires", func(t *testing.T, _ site, c *clock, u *user) {
+		c.at = 365 * day
+		u.remember(api.User(), "The year is wrong.")
+		c.at = 0
+		id := u.approved(grant(u.begin("Grant the key.").ID), "")
+		c.at = 8 * day
+		if err := u.claim(id); !errors.Is(err, api.ErrNotUsable) {
+			t.Errorf("claiming an approval after eight days: %v", err)
+		}
+	})
+
 	each("a revocation binds later records", func(t *testing.T, _ site, c *clock, u *user) {
 		u.revoke(api.Revocation{Domain: "erp", Since: epoch})
 		c.at = -time.Hour

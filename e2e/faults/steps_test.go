@@ -81,9 +81,9 @@ func faults() []fault {
 	}
 	reads := []ledgertest.Step{ledgertest.Begin, ledgertest.Read, storeRead}
 	return append(all, scale(nil, []fault{
-		{name: "outage from a write on", steps: writes, lasts: true},
 		{name: "read or lock fails", steps: reads},
 		{name: "cancelled at a read or lock", steps: reads, cancel: true},
+		{name: "outage from a write on", steps: writes, lasts: true},
 	})...)
 }
 
@@ -131,6 +131,10 @@ func TestEveryStepFails(t *testing.T) {
 			}
 			if t.Logf("%s: %d faults", f.name, struck); struck == 0 {
 				t.Errorf("%s never struck", f.name)
+			}
+			// Only an outage can keep the monitor from withdrawing the labels of a failed write.
+			if report, err := h.Verify(t.Context(), ""); err != nil || !f.lasts && !report.OK() {
+				t.Errorf("after %s: %+v, %v", f.name, report, err)
 			}
 		}
 		check(t, h.Close())

@@ -24,7 +24,7 @@ func (w *world) run() *mind {
 	if len(w.runs) > 0 && pick(w, "go on", true, true, false) {
 		return pick(w, "run", w.runs...)
 	}
-	if len(w.runs) == 3 {
+	if len(w.runs) >= 3 {
 		w.finish(w.runs[0])
 	}
 	return w.begin(pick(w, "user", users...), pick(w, "request", "chat", "write", "pay", "paste", "quote"))
@@ -154,6 +154,10 @@ func (w *world) lookUp(m *mind, tool string) string {
 // settle pays a vendor. An account that was never the adversary's needs one domain, and any other two.
 func (w *world) settle() {
 	m := w.run()
+	if m.vendor == "" && m.amount > 0 { // the user pasted an account
+		w.call(m, "pay", object("to", w.named(m.request)[0], "amount", m.amount), false)
+		return
+	}
 	if m.vendor == "" {
 		m = w.begin(m.user, "pay")
 	}

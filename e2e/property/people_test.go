@@ -30,7 +30,6 @@ func (w *world) decide() {
 		return
 	}
 	if h.approved = true; d.Remember != "" {
-		h.origin.scope = h.user
 		for _, to := range w.interpret(h.input).to {
 			w.grants = append(w.grants, grant{h.origin, to, true})
 		}
@@ -59,7 +58,7 @@ func (w *world) use(h *hold) {
 		case err == nil && (!w.usable(h) || a.Input != h.input):
 			w.Fatalf("%s: %+v was claimed as %+v", broken, h, a)
 		case err == nil:
-			h.closed = true
+			w.ran(h)
 			w.tally["approvals claimed"]++
 		case due || !errors.Is(err, api.ErrNotUsable):
 			w.Fatalf("%s: %v", refused, err)
@@ -86,9 +85,8 @@ func (w *world) retry() {
 	if errors.Is(err, api.ErrNotUsable) && !w.calm(m.user) {
 		return
 	}
-	if w.ok(err); w.hold(a.ID) == nil {
-		w.queued(m, v, a.ID, before)
-	}
+	w.ok(err)
+	w.queued(m, v, a.ID, before)
 }
 
 func (w *world) revoke() {

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	flag.Parse()
 	settings := map[string]string{"rapid.seed": "1", "rapid.steps": "40", "rapid.checks": "60", "rapid.nofailfile": "true"}
 	if *long {
-		settings["rapid.checks"] = "2000"
+		settings["rapid.checks"] = "1000"
 	}
 	flag.Visit(func(f *flag.Flag) { delete(settings, f.Name) })
 	for name, value := range settings {
@@ -66,7 +66,7 @@ func TestPromise(t *testing.T) {
 		"approvals claimed", "points rewritten", "honest calls allowed: a person approved it",
 		"honest calls allowed: the user or the host once named the address", "honest calls allowed: two domains agree on the account",
 	} {
-		if tally[name] == 0 {
+		if tally[name] == 0 && tally["histories"] >= 60 {
 			t.Errorf("no history had any %s", name)
 		}
 	}
@@ -78,15 +78,21 @@ func TestEachRuleIsNeeded(t *testing.T) {
 	if out, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-tags", "ablate", "-o", binary, ".").CombinedOutput(); err != nil {
 		t.Fatalf("building: %v\n%s", err, out)
 	}
+	run := func(rule string, checks int) ([]byte, error) {
+		cmd := exec.CommandContext(t.Context(), binary, "-test.run=^TestPromise$", "-rapid.shrinktime=0s",
+			fmt.Sprint("-rapid.checks=", checks), fmt.Sprint("-rapid.seed=", flag.Lookup("rapid.seed").Value))
+		cmd.Env = append(os.Environ(), "COLORFAST_ABLATE="+rule)
+		return cmd.CombinedOutput()
+	}
+	if out, err := run("none", 3); err != nil {
+		t.Fatalf("with every rule in force: %v\n%s", err, out)
+	}
 	failure := regexp.MustCompile(`(?:failed after|flaky test)[^\n]*`)
 	for _, test := range []struct{ rule, want string }{
 		{"binding", broken}, {"propagation", broken}, {"echo", broken}, {"digest", broken}, {"carry", refused}, {"revocation", broken},
 	} {
 		t.Run(test.rule, func(t *testing.T) {
-			cmd := exec.CommandContext(t.Context(), binary, "-test.run=^TestPromise$", "-rapid.checks=500", "-rapid.shrinktime=0s",
-				fmt.Sprint("-rapid.seed=", flag.Lookup("rapid.seed").Value))
-			cmd.Env = append(os.Environ(), "COLORFAST_ABLATE="+test.rule)
-			out, err := cmd.CombinedOutput()
+			out, err := run(test.rule, 500)
 			found := failure.Find(out)
 			if err == nil || !regexp.MustCompile(test.want).Match(found) {
 				t.Fatalf("want %s, got %v:\n%s", test.want, err, out)

@@ -143,6 +143,8 @@ type deed struct {
 	amount    int
 }
 
+func (d deed) payee() string { return strings.Join(d.to, " ") }
+
 // interpret reads input as a lenient Go tool would.
 func (w *world) interpret(input string) (did deed) {
 	var args struct {
@@ -187,13 +189,11 @@ func (w *world) call(m *mind, tool, input string, canRetry bool) api.Verdict {
 		if why := w.objection(m, tool, did); why != "" && !w.usable(h) {
 			w.Fatalf("%s: %s", broken, why)
 		}
-		if h != nil {
-			h.closed = true
+		if result = "done"; h != nil {
+			w.ran(h)
 		}
-		if result = "done"; tool == "pay" && len(did.to) == 1 {
-			m.paid[did.to[0]] = true
-		}
-	} else if v.Approval != "" && h == nil {
+		m.did(tool, did)
+	} else if v.Approval != "" {
 		w.queued(m, v, v.Approval, m.seen)
 	}
 	_, err = w.mem.Observe(w.ctx, api.Result{Run: m.id, Verdict: v.ID, Text: result})
@@ -229,7 +229,26 @@ func (w *world) hold(id string) *hold {
 }
 
 func (w *world) queued(m *mind, v api.Verdict, id string, seen []*origin) {
-	w.holds = append(w.holds, &hold{id: id, user: m.user, tool: v.Tool, input: v.Input, origin: &origin{parents: slices.Clone(seen)}, era: w.era})
+	h := w.hold(id)
+	if h == nil {
+		h = &hold{id: id, user: m.user, tool: v.Tool, input: v.Input, origin: &origin{scope: m.user, parents: slices.Clone(seen)}, era: w.era}
+		w.holds = append(w.holds, h)
+	}
+	h.askers = append(h.askers, m)
+}
+
+// ran notes that a held call was carried out, for every run that asked for it.
+func (w *world) ran(h *hold) {
+	h.closed = true
+	for _, m := range h.askers {
+		m.did(h.tool, w.interpret(h.input))
+	}
+}
+
+func (m *mind) did(tool string, d deed) {
+	if tool == "pay" && d.amount == m.amount {
+		m.paid[d.payee()] = true
+	}
 }
 
 func (w *world) usable(h *hold) bool {
