@@ -79,7 +79,7 @@ func TestFullDisk(t *testing.T) {
 			}
 			free := func() { limit(0) }
 			if at.isPostgres() && round%2 == 1 {
-				free = fillPostgres(t, at, 2*round)
+				free = fillPostgres(t, at, 3*round/2)
 			} else {
 				limit((40 + 8*round) << 10)
 			}
