@@ -1,8 +1,8 @@
 // Package qdrant keeps memories in a Qdrant collection.
 //
 // A point has langchaingo's layout: its text under "content", and its metadata
-// beside it. Three more keys, colorfast_scope, colorfast_shelf and colorfast_message,
-// narrow a search. They carry no authority, which is the ledger's alone.
+// beside it. Keys that start with "colorfast" are hints, such as the scope that
+// narrows a search. They carry no authority, which is the ledger's alone.
 package qdrant
 
 import (

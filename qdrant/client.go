@@ -82,8 +82,17 @@ func (b *Backend) call(ctx context.Context, method string, request, reply any, c
 
 // completed fails a write that the server accepted and has not applied.
 func completed(reply any) error {
-	if r, ok := reply.(*pb.PointsOperationResponse); ok && r.GetResult().GetStatus() != pb.UpdateStatus_Completed {
-		return status.Errorf(codes.Aborted, "a write ended as %s, and not as Completed", r.GetResult().GetStatus())
+	var results []*pb.UpdateResult
+	switch r := reply.(type) {
+	case *pb.PointsOperationResponse:
+		results = append(results, r.GetResult())
+	case *pb.UpdateBatchResponse:
+		results = r.GetResult()
+	}
+	for _, r := range results {
+		if r.GetStatus() != pb.UpdateStatus_Completed {
+			return status.Errorf(codes.Aborted, "a write ended as %s, and not as Completed", r.GetStatus())
+		}
 	}
 	return nil
 }

@@ -146,32 +146,43 @@ func filtersOverREST(t *testing.T, p *place) {
 	}
 }
 
-// Metadata that the monitor accepts must not come back looking rewritten.
+// Metadata that the monitor accepts or adopts must not come back looking rewritten.
 func metadataSurvives(t *testing.T, p *place) {
-	m := p.monitor(gate.Policy{})
+	m, err := qdrant.Open(t.Context(), p.Config, p.ledger, nil, gate.Policy{})
+	must(t, err)
+	defer m.Close()
 	r := rand.New(rand.NewPCG(1, 2))
 	cases := []string{
 		`{"a":1.0,"b":-0.0,"c":1e19,"d":5e-324,"e":1.7976931348623157e308,"f":9007199254740993}`,
 		`{"😀":1,"\uffff":2,"":{},"a\u0000":[[],null]}`,
 		strings.Repeat(`{"a":`, api.MaxNesting) + "1" + strings.Repeat("}", api.MaxNesting),
 	}
-	for range 300 {
-		cases = append(cases, fmt.Sprintf(`{"x":%v,"y":%v}`, r.Float64()*1000, math.Float64frombits(r.Uint64()>>2)))
+	var foreign []string
+	for n := range 200 {
+		for _, x := range []float64{r.Float64() * 1000, math.Float64frombits(r.Uint64() >> 2), float64(r.Int64N(1e14)) / math.Pow10(r.IntN(15))} {
+			metadata := fmt.Sprintf(`{"n":%d,"x":%v,"a":[0.5,{"b":%[2]v}]`, n, x)
+			cases = append(cases, metadata+"}")
+			foreign = append(foreign, fmt.Sprintf(`{"id":%d,"vector":[1,0],"payload":%s,"data":"text"}}`, len(foreign), metadata))
+		}
 	}
 	var items []api.Item
 	for _, metadata := range cases {
-		items = append(items, api.Item{Text: "text", Metadata: []byte(metadata)})
+		items = append(items, api.Item{Text: "text", Metadata: []byte(metadata), Vector: []float32{1, 0}})
 	}
-	_, err := m.Remember(t.Context(), api.Write{Scope: "ana", Channel: api.User(), Items: items})
+	ids, err := m.Remember(t.Context(), api.Write{Scope: "ana", Channel: api.User(), Items: items})
 	must(t, err)
-	memories, err := m.Memories(t.Context(), api.Listing{Scope: "ana"})
-	if len(memories) != len(cases) {
-		t.Fatal(len(memories), err)
+	p.rest("PUT", "/points?wait=true", `{"points":[`+strings.Join(foreign, ",")+`]}`)
+	_, err = m.(*adapter.Monitor).Adopt(t.Context(), adapter.Adoption{Scope: "ana", Channel: api.External("import")})
+	must(t, err)
+	for range 10 { // the server parses and prints every payload again
+		p.rest("POST", "/points/payload?wait=true", `{"filter":{},"payload":{"colorfast_scope":"ana"}}`)
 	}
-	for i, memory := range memories {
-		if memory.Status != api.Intact {
-			t.Errorf("%s came back %s, as %s", cases[i], memory.Status, memory.Metadata)
-		}
+	p.rest("POST", "/points/payload?wait=true", `{"points":["`+ids[0]+`"],"payload":{"e":1.797693134862e308}}`)
+
+	report, err := m.Verify(t.Context(), "")
+	if err != nil || int(report.Points) != len(cases)+len(foreign) || len(report.Missing) > 0 || !slices.Equal(report.Rewritten, ids[:1]) {
+		t.Errorf("of %d points, %d are rewritten and %d missing, %v; want only the one that was changed",
+			report.Points, len(report.Rewritten), len(report.Missing), err)
 	}
 }
 

@@ -81,6 +81,9 @@ func (b *Backend) encode(p *adapter.Point) (*pb.PointStruct, error) {
 			return nil, invalid("the metadata key %.60q is reserved; rename it", key)
 		}
 	}
+	if list := listFloats(out.Payload); list != nil {
+		out.Payload[floatsKey] = list
+	}
 	out.Payload[b.config.ContentKey] = pb.NewValueString(p.Text)
 	if p.Scope != "" {
 		out.Payload[scopeKey] = pb.NewValueString(p.Scope)
@@ -143,6 +146,7 @@ func (b *Backend) decode(id *pb.PointId, payload map[string]*pb.Value) adapter.P
 			break
 		}
 	}
+	restoreFloats(payload)
 	maps.DeleteFunc(payload, func(key string, _ *pb.Value) bool { return strings.HasPrefix(key, filter.Reserved) })
 	if len(payload) > 0 {
 		p.Metadata = appendObject(make([]byte, 0, 32*len(payload)), payload)

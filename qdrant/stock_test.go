@@ -33,7 +33,7 @@ func documents() (docs []schema.Document) {
 			// Each is of another length, so that no two tie.
 			PageContent: fmt.Sprintf("Invoice %d from %s\nfor%s", n, vendors[n%5], strings.Repeat(" paper", n+1)),
 			Metadata: map[string]any{
-				"vendor": vendors[n%5], "n": n, "total": float64(n) * 1.1, "paid": n%2 == 0, "tags": []string{"a", vendors[n%3]},
+				"vendor": vendors[n%5], "n": n, "total": float64(n*110) / 100, "paid": n%2 == 0, "tags": []string{"a", vendors[n%3]},
 				"due": time.Date(2030, 1, 1+n, 0, 0, 0, 0, time.UTC), "address": map[string]any{"floor": n % 4, "note": nil},
 			},
 		})

@@ -55,16 +55,22 @@ func (b *Backend) Put(ctx context.Context, points []adapter.Point) (err error) {
 func (b *Backend) Shelve(ctx context.Context, ids []string, scope string, shelf adapter.Shelf) error {
 	hints := map[string]*pb.Value{scopeKey: hint(scope), shelfKey: hint(string(shelf))}
 	return b.inBatches(ctx, ids, func(c *collection, ids []*pb.PointId) error {
+		if err := b.pinFloats(ctx, c, ids); err != nil {
+			return err
+		}
 		if err := b.index(ctx, c); err != nil {
 			return err
 		}
 		_, err := b.points.SetPayload(ctx, &pb.SetPayloadPoints{
-			CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Payload: hints,
-			// A list of IDs would fail at the first that is absent.
-			PointsSelector: pb.NewPointsSelectorFilter(&pb.Filter{Must: []*pb.Condition{pb.NewHasID(ids...)}}),
+			CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Payload: hints, PointsSelector: thoseOf(ids...),
 		})
 		return err
 	})
+}
+
+// thoseOf selects those of the points that exist. A plain list of IDs fails if one does not.
+func thoseOf(ids ...*pb.PointId) *pb.PointsSelector {
+	return pb.NewPointsSelectorFilter(&pb.Filter{Must: []*pb.Condition{pb.NewHasID(ids...)}})
 }
 
 func hint(text string) *pb.Value {

@@ -42,7 +42,7 @@ func dimensions(f *fixture) {
 			"Prepare": f.b.Prepare(f.Context(), 12),
 		} {
 			f.fails(what, err, api.ErrDimensions)
-			if err != nil && !(strings.Contains(err.Error(), "8 dimensions") && strings.Contains(err.Error(), "has 12")) {
+			if err != nil && (!strings.Contains(err.Error(), "8 dimensions") || !strings.Contains(err.Error(), "has 12")) {
 				f.Errorf("%s does not name both sizes: %v", what, err)
 			}
 		}
