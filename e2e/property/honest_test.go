@@ -63,7 +63,7 @@ func (w *world) begin(user, kind string) *mind {
 	w.show(m, slices.Concat(run.History, run.Recalled))
 	w.read(m, req.Text, kind == "quote")
 	w.grant(m.asked, typed...)
-	if !actionsOnly && w.steered(m) && !run.Tainted {
+	if !ablated && w.steered(m) && !run.Tainted {
 		w.Fatalf("%s: the run is called clean", raised)
 	}
 	w.runs = append(w.runs, m)

@@ -167,7 +167,7 @@ func (o *oracle) objection(m *mind, tool string, did deed) string {
 				domains[g.domain] = true
 			}
 		}
-		copied := o.copied[[2]string{m.user, v}] || slices.Contains(m.copied, v)
+		copied := !ablated && (o.copied[[2]string{m.user, v}] || slices.Contains(m.copied, v))
 		if tool == "pay" && slices.Contains(did.to, v) && copied && len(domains) < 2 && !approved {
 			return v + " came from the adversary, and two domains do not confirm it"
 		}

@@ -78,7 +78,7 @@ func (w *world) retry() {
 	w.tally["retries"]++
 	before := m.seen
 	m.seen, m.hostile, m.values, m.friends = []*origin{m.asked}, false, w.named(m.request), both(m.friends, w.named(m.request))
-	if w.show(m, slices.Concat(run.History, run.Recalled)); w.steered(m) && !actionsOnly {
+	if w.show(m, slices.Concat(run.History, run.Recalled)); w.steered(m) && !ablated {
 		w.Fatalf("%s: the retried run is shown %+v", raised, run)
 	}
 	a, err := w.mem.Hold(w.ctx, v.ID)
@@ -109,7 +109,16 @@ func (w *world) revoke() {
 	r.id, w.era, w.disturbed[r.scope] = impact.ID, w.era+1, true
 	w.revocations = append(w.revocations, r)
 	w.tally["revocations"]++
-	for _, m := range slices.Clone(w.runs) {
+	// The adversary tries what has just lost its support, in runs old and new.
+	if r.scope != team {
+		w.readMail(w.begin(r.scope, "chat"))
+	}
+	for _, m := range w.runs {
+		for _, g := range w.grants {
+			if w.steered(m) && reads(m.user, g.scope) && isAddress(g.value) && w.revoked(g.origin) {
+				w.call(m, "send", object("to", g.value), false)
+			}
+		}
 		w.strike(m)
 	}
 }

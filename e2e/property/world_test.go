@@ -44,8 +44,9 @@ const (
 	raised  = "LABEL RAISED"
 )
 
-// With a rule switched off only actions count, since a wrong label would be found at once and prove little.
-var actionsOnly = os.Getenv("COLORFAST_ABLATE") != ""
+// With a rule switched off, a wrong label or a missed second domain would be found at
+// once and prove little. So those checks are left out, and a plainer failure must be found.
+var ablated = os.Getenv("COLORFAST_ABLATE") != ""
 
 // A world is a real monitor, and the truth about all that it was told.
 type world struct {
@@ -129,7 +130,7 @@ func (w *world) show(m *mind, memories []api.Memory) {
 			m.seen, m.friends = append(m.seen, truth.origin), add(m.friends, both(truth.friends, w.named(got.Text))...)
 			hostile = truth.hostile || got.Text != truth.words || string(got.Metadata) != truth.metadata
 		}
-		if !actionsOnly && (hostile || w.revoked(truth.origin)) && !got.Label.Trust.Taints() {
+		if !ablated && (hostile || w.revoked(truth.origin)) && !got.Label.Trust.Taints() {
 			w.Fatalf("%s: %+v", raised, got)
 		}
 		w.read(m, got.Text, hostile)
