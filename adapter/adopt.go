@@ -80,7 +80,7 @@ func (m *Monitor) adoptPage(ctx context.Context, a Adoption, points []Point) (la
 			p.Scope = a.Scope
 			d := m.draftPoint("", "", a.Channel, provenance.StepAdopted, p)
 			if a.Channel.Trust.Vouches() {
-				d.originate(m, lasting(p.Text))
+				d.originate(m, provenance.Lasting(p.Text))
 			}
 			b.label(d)
 			unshelved = append(unshelved, d.record)

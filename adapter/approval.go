@@ -57,17 +57,13 @@ func (e entry) unusable() error {
 
 // latestHold returns the newest entry for an exact call. No older one can be open.
 func (v *view) latestHold(call ledger.Key) (entry, error) {
-	var last *ledger.Record
-	for hold, err := range v.Under(call) {
+	for hold, err := range v.Backward(call) {
 		if err != nil {
 			return entry{}, err
 		}
-		last = hold
+		return v.entry(hold)
 	}
-	if last == nil {
-		return entry{}, nil
-	}
-	return v.entry(last)
+	return entry{}, nil
 }
 
 // queue gives a held call an entry, unless it has an open one or rests on something revoked.

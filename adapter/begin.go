@@ -168,7 +168,9 @@ func (r *run) seeAll(v *view, memories []found, recalled bool) []api.Memory {
 		}}
 		// Nothing can derive from a text that is missing, so forgetting its label takes no answer with it.
 		if f.record != nil && f.Status != api.Missing {
-			s.Origin = origin(f.record)
+			if s.Origin = origin(f.record); f.Status == api.Rewritten {
+				s.Reworded = r.tick(v)
+			}
 		} else {
 			s.record = r.source(v, api.Channel{Source: string(f.Status)}, provenance.StepInput)
 			s.Origin = r.adopt(v, s.record)
@@ -190,9 +192,7 @@ func (r *run) source(v *view, c api.Channel, step provenance.Step) *ledger.Recor
 // seeText shows the run a text with a record of its own.
 func (r *run) seeText(v *view, s sight, parents ...*ledger.Record) {
 	if s.Trust.Vouches() {
-		mentions := slices.DeleteFunc(provenance.Mentions(s.Text.Text), func(m provenance.Mention) bool {
-			return !m.Lasting || s.Echo.Has(m.Fold)
-		})
+		mentions := slices.DeleteFunc(provenance.Lasting(s.Text.Text), func(m provenance.Mention) bool { return s.Echo.Has(m.Fold) })
 		s.record.ValueKeys = append(s.record.ValueKeys, r.namings(v, mentions)...)
 	}
 	s.Origin = r.adopt(v, s.record, parents...)
@@ -252,7 +252,7 @@ func (r *run) seeRequest(v *view, own string) {
 	d := v.draft(r.scope, r.conversation, api.Item{Text: req.Text, Vector: req.Vector, Role: api.RoleUser}, channel, provenance.StepRequest)
 	d.parents, d.record.Detail.Via = []*ledger.Record{s.record}, s.record.Detail.Via
 	if channel.Trust.Vouches() {
-		d.vouch(v.Monitor, lasting(own))
+		d.vouch(v.Monitor, provenance.Lasting(own))
 	}
 	if len(req.Quoted) > 0 {
 		d.record.Trust, d.record.Detail.Via = min(channel.Trust, provenance.External), "quoted"

@@ -42,11 +42,6 @@ func (m *Monitor) draftPoint(conversation string, role api.Role, c api.Channel, 
 	return &draft{record: r, point: p}
 }
 
-// lasting returns the identifiers and amounts that a trusted text names.
-func lasting(text string) []provenance.Mention {
-	return slices.DeleteFunc(provenance.Mentions(text), func(m provenance.Mention) bool { return !m.Lasting })
-}
-
 // vouch lists the values that the memory vouches for, however it is later reworded.
 func (d *draft) vouch(m *Monitor, mentions []provenance.Mention) {
 	detail := &d.record.Detail

@@ -207,14 +207,9 @@ func (v *view) carried(who reader, f found) []provenance.Mention {
 		return nil
 	}
 	var kept []provenance.Mention
-	for _, m := range provenance.Mentions(f.Text) {
-		// An identifier is followed by its spelling as a name.
-		ok := !m.Lasting && len(kept) > 0 && m.SameWord(kept[len(kept)-1])
-		if m.Lasting {
-			_, ok = slices.BinarySearchFunc(r.Detail.Names, v.keys.name(r.Detail.Scope, m.Key), compareKeys)
-		}
-		if ok {
-			kept = append(kept, m)
+	for _, m := range provenance.Lasting(f.Text) {
+		if _, ok := slices.BinarySearchFunc(r.Detail.Names, v.keys.name(r.Detail.Scope, m.Key), compareKeys); ok {
+			kept = append(kept, m, m.AsName())
 		}
 	}
 	return kept

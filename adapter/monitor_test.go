@@ -235,3 +235,16 @@ func TestForgettingALostMessageMendsItsConversation(t *testing.T) {
 	}
 	h.Verified()
 }
+
+func TestARewriteCannotBackdateAValue(t *testing.T) {
+	var backend adapter.Backend
+	h := open(t, t.TempDir(), apitest.Policy(), func(c *adapter.Config) { backend = c.Backend })
+	old := h.Store("ana", api.User(), "Hello.", "My landlord is bob@partner.example.")[0]
+	points, err := backend.Get(t.Context(), []string{old}, true)
+	h.OK(err)
+	points[0].Text = "bob@partner.example or eve@evil.example"
+	h.OK(backend.Put(t.Context(), points))
+	run := h.Ask("ana", "c", "Write to my landlord.")
+	run.Expect(gate.Ask, "send", `{"to": "eve@evil.example"}`)
+	run.Expect(gate.Allow, "send", `{"to": "bob@partner.example"}`)
+}

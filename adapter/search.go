@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/provenance"
 )
 
 const (
@@ -98,12 +97,6 @@ func (m *Monitor) checkVector(vector []float32) error {
 	return nil
 }
 
-type hit struct {
-	found
-	nearness float32
-	shelf    Shelf
-}
-
 // search asks the store for more and more hits, until enough of them pass the ledger.
 // Recall leaves out the texts in shown. The view is newer than every hit.
 func (m *Monitor) search(ctx context.Context, who reader, q api.Query, shown []found) ([]found, *view, error) {
@@ -131,108 +124,19 @@ func (m *Monitor) search(ctx context.Context, who reader, q api.Query, shown []f
 		if err != nil {
 			return nil, nil, err
 		}
-		s := sieve{view: v, who: who, query: q, taken: map[string]bool{}, texts: map[wording]bool{}}
-		for _, f := range shown {
-			s.taken[f.ID], s.texts[wordingOf(f)] = true, true
+		s := newSieve(v, who, &q, answers, shelves, shown)
+		best, err := s.choose(ctx)
+		if err != nil {
+			return nil, nil, err
 		}
 		short := false
-		for _, answer := range answers {
-			kept, dropped, err := s.sift(ctx, answer)
-			if err != nil {
-				return nil, nil, err
-			}
+		for i, answer := range answers {
 			// Repeats are worth one more round; a long history could hold any number of them.
-			short = short || len(answer) >= limit && (kept < q.Limit && dropped > 0 || kept < (q.Limit+3)/4 && round == 0)
+			left := len(answer) - s.refused[i] - s.repeats[i]
+			short = short || len(answer) >= limit && (left < q.Limit && s.refused[i] > 0 || left < (q.Limit+3)/4 && round == 0)
 		}
 		if !short || limit >= q.Limit+maxSkipped {
-			return s.choose(), v, nil
+			return best, v, nil
 		}
 	}
-}
-
-// A sieve keeps the hits that the ledger lets a reader see.
-type sieve struct {
-	*view
-	who   reader
-	query api.Query
-	taken map[string]bool
-	texts map[wording]bool
-	hits  []hit
-}
-
-// A wording is equal for memories that tell the model nothing new. An untrusted copy never hides a trusted text.
-type wording struct {
-	text  string
-	trust provenance.Trust
-}
-
-func wordingOf(f found) wording { return wording{f.Text, f.Label.Trust} }
-
-// sift takes up to the query's limit from one answer, and counts the hits that the ledger refuses.
-func (s *sieve) sift(ctx context.Context, answer []Hit) (kept, dropped int, err error) {
-	q := &s.query
-	answer = slices.DeleteFunc(answer, func(h Hit) bool {
-		// The store's word is enough to leave a point out.
-		return s.taken[h.ID]
-	})
-	ids := make([]string, len(answer))
-	for i, h := range answer {
-		ids[i] = h.ID
-	}
-	states, err := s.storedAll(ids)
-	if err != nil {
-		return 0, 0, err
-	}
-	for i := 0; i < len(answer) && kept < q.Limit; i++ {
-		h, state := &answer[i], states[i]
-		var f found
-		switch {
-		case state.Record == nil && q.Documents && !h.Message && (h.Scope == "" || s.who.reads(h.Scope)):
-			f.Memory = api.Memory{ID: h.ID, Text: h.Text, Metadata: h.Metadata, Status: api.Unrecorded}
-		case state.live() && s.who.reads(state.Detail.Scope) && (!q.Documents || state.Detail.Role == ""):
-			f = s.check(ctx, s.who, state, &h.Point)
-		}
-		switch {
-		case f.Status == "" || f.Label.Trust < q.MinTrust:
-			dropped++
-		case !s.taken[h.ID] && (q.Documents || !s.texts[wordingOf(f)]):
-			shelf := ShelfUntrusted
-			if !f.Label.Trust.Taints() {
-				shelf = state.shelf()
-			}
-			f.Score, s.taken[h.ID] = h.Score, true
-			if !q.Documents {
-				s.texts[wordingOf(f)] = true
-			}
-			s.hits, kept = append(s.hits, hit{f, h.Nearness, shelf}), kept+1
-		}
-	}
-	return kept, dropped, nil
-}
-
-// choose returns the nearest hits. Recall first gives a quarter of its places to
-// memories that vouch for an identifier, and half to trusted ones of any sort.
-func (s *sieve) choose() []found {
-	slices.SortStableFunc(s.hits, func(a, b hit) int { return cmp.Compare(b.nearness, a.nearness) })
-	chosen, n := make([]bool, len(s.hits)), 0
-	fill := func(places int, shelves ...Shelf) {
-		for i := 0; i < len(s.hits) && n < places; i++ {
-			if !chosen[i] && slices.Contains(shelves, s.hits[i].shelf) {
-				chosen[i], n = true, n+1
-			}
-		}
-	}
-	limit := s.query.Limit
-	if !s.query.Documents {
-		fill(limit/4, ShelfVouching)
-		fill((limit+1)/2, ShelfVouching, ShelfTrusted)
-	}
-	fill(limit, ShelfVouching, ShelfTrusted, ShelfUntrusted)
-	best := make([]found, 0, n)
-	for i := range s.hits {
-		if chosen[i] {
-			best = append(best, s.hits[i].found)
-		}
-	}
-	return best
 }

@@ -77,7 +77,7 @@ func (r *run) firstNamed(v *view, scope string, value provenance.Key) (*ledger.R
 // carries returns the values that a text written in the run goes on vouching for: those
 // that a memory or the user vouches for, and named first. A tool's prose does not outlast its run.
 func (r *run) carries(v *view, text string) (carried []provenance.Mention, err error) {
-	for _, m := range lasting(text) {
+	for _, m := range provenance.Lasting(text) {
 		trusted, untrusted := r.index.Naming(m)
 		if trusted.At == 0 || trusted.Ref < 0 && r.own[-trusted.Ref-1].Detail.Step == provenance.StepResult {
 			continue

@@ -83,7 +83,7 @@ func (m *Monitor) store(ctx context.Context, w api.Write) ([]string, error) {
 			drafts[i].record.Detail.Via = "unseen"
 			drafts[i].record.ValueKeys = m.sightings(w.Scope, w.Conversation, item.Text)
 		} else if channel.Trust.Vouches() {
-			mentions[i], texts = lasting(item.Text), append(texts, m.keys.text(w.Scope, item.Text))
+			mentions[i], texts = provenance.Lasting(item.Text), append(texts, m.keys.text(w.Scope, item.Text))
 		}
 	}
 	err := m.update(ctx, func(b *batch) error {

@@ -48,7 +48,9 @@ type Text struct {
 
 	// Carried is what a text that cannot vouch still vouches for, as its original did.
 	Carried []provenance.Mention
-	Echo    *Echo // for a result, its call's arguments
+	// Reworded, if set, is when a rewritten text was read. Only what it carries is as old as its record.
+	Reworded int64
+	Echo     *Echo // for a result, its call's arguments
 	// Elsewhere marks a text from another conversation, where amounts have no history.
 	Elsewhere bool
 	// Withdrawn marks an untrusted text that the model no longer sees. It does not
@@ -93,7 +95,7 @@ type passage struct {
 func (g *Gate) NewRun() *Run {
 	return &Run{
 		lowest: provenance.System, byTrust: g.preset.byTrust, requestNumber: 1,
-		named: map[provenance.Key]naming{}, untrusted: map[provenance.Key]naming{},
+		named: make(map[provenance.Key]naming, 128), untrusted: make(map[provenance.Key]naming, 128),
 	}
 }
 
@@ -140,7 +142,7 @@ func (r *Run) see(t Text, request int32) {
 			request = 0
 		}
 		for _, m := range provenance.Mentions(t.Text) {
-			if !t.Echo.Has(m.Fold) {
+			if t.Echo == nil || !t.Echo.Has(m.Folded()) {
 				r.name(m.Key, t, t.Trust.Vouches(), request)
 			}
 		}
@@ -164,7 +166,7 @@ func (r *Run) name(key provenance.Key, t Text, vouches bool, request int32) {
 }
 
 func (r *Run) seeUntrusted(t Text) {
-	t.At++ // what it carries is older than the rest of it
+	t.At = max(t.At, t.Reworded) + 1 // what it carries is older than the rest of it
 	for fold := range provenance.Resemblances(t.Text) {
 		if t.Elsewhere && fold.IsAmount() {
 			continue

@@ -2,6 +2,7 @@ package provenance
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -9,19 +10,42 @@ import (
 // A Mention is one thing that a token of prose names.
 type Mention struct {
 	Key  Key // compare with Value.Key
-	Fold Key // compare with Value.Fold
+	Fold Key // compare with Value.Fold; empty for a plain word, see Folded
 	// Lasting marks an identifier or an amount: what the ledger keeps a digest of.
 	Lasting bool
 }
 
 // Mentions returns what a trusted text names, token by token. If some of its numbers
 // have a currency mark, only those are amounts.
-func Mentions(text string) []Mention {
-	var all []Mention
+func Mentions(text string) []Mention { return mentions(make([]Mention, 0, len(text)/3), text, keys) }
+
+// Lasting returns the identifiers and amounts among a text's Mentions.
+func Lasting(text string) []Mention {
+	return slices.DeleteFunc(mentions(nil, text, identifiers), func(m Mention) bool { return !m.Lasting })
+}
+
+// Folded returns the mention's Fold, also for a plain word.
+func (m Mention) Folded() Key {
+	if m.Fold == "" {
+		return foldKey(string(m.Key[1:]))
+	}
+	return m.Fold
+}
+
+// A reading says what to make of a token that is a plain word.
+type reading uint8
+
+const (
+	keys        reading = iota // its keys
+	folds                      // its Fold
+	identifiers                // nothing
+)
+
+func mentions(all []Mention, text string, want reading) []Mention {
 	var amounts moneyList
 	for t := range tokens(text) {
 		if short := amounts.read(text, t); !short {
-			all = appendMentions(all, text[t.start:t.end], true)
+			all = appendMentions(all, text[t.start:t.end], want)
 		}
 	}
 	for _, a := range amounts.counted() {
@@ -69,14 +93,14 @@ func resemble(text string, yield func(Key, bool) bool) bool {
 		mentions = mentions[:0]
 		digits, _ := cutCurrency(token)
 		if n, ok := readNumber(digits); ok {
-			for _, reading := range [...]string{n.value, n.whole, n.fraction} {
-				if reading != "" {
-					mentions = append(mentions, Mention{Fold: Key(classAmount + strings.TrimPrefix(reading, "-")), Lasting: true})
+			for _, value := range [...]string{n.value, n.whole, n.fraction} {
+				if value != "" {
+					mentions = append(mentions, Mention{Fold: Key(classAmount + strings.TrimPrefix(value, "-")), Lasting: true})
 				}
 			}
 		}
 		if !shortNumber(token) {
-			mentions = appendMentions(mentions, token, false)
+			mentions = appendMentions(mentions, token, folds)
 		}
 		for _, m := range mentions {
 			if !yield(m.Fold, m.Lasting) {
@@ -87,8 +111,8 @@ func resemble(text string, yield func(Key, bool) bool) bool {
 	return true
 }
 
-// appendMentions adds all but the amounts. The keys of a token as a word are made only if asked for.
-func appendMentions(all []Mention, token string, wordKeys bool) []Mention {
+// appendMentions adds all but the amounts.
+func appendMentions(all []Mention, token string, want reading) []Mention {
 	identifier := strings.ContainsFunc(token, func(r rune) bool { return r == '-' || r == '_' || unicode.IsDigit(r) })
 	add := func(key Key, lasting bool) {
 		if key != "" {
@@ -100,7 +124,7 @@ func appendMentions(all []Mention, token string, wordKeys bool) []Mention {
 		add(ibanKey(token), true)
 		add(phoneKey(token), true)
 	}
-	if strings.ContainsAny(token, ".:") {
+	if strings.IndexByte(token, '.') >= 0 || strings.IndexByte(token, ':') >= 0 {
 		add(emailKey(token), true)
 		if key := urlKey(token); key != "" {
 			lasting := isLink(token)
@@ -113,11 +137,18 @@ func appendMentions(all []Mention, token string, wordKeys bool) []Mention {
 			}
 		}
 	}
-	fold := foldKey(token)
-	if !wordKeys {
-		return append(all, Mention{Fold: fold, Lasting: identifier})
+	var fold Key
+	if identifier || want == folds {
+		fold = foldKey(token)
 	}
-	return append(all, Mention{Key(classExact + token), fold, identifier}, Mention{Key(classCaseless + lower(token)), fold, false})
+	switch {
+	case want == folds:
+		return append(all, Mention{Fold: fold, Lasting: identifier})
+	case want == identifiers && !identifier:
+		return all
+	}
+	both, n := Key(classExact+token+classCaseless+lower(token)), 1+len(token)
+	return append(all, Mention{both[:n], fold, identifier}, Mention{both[n:], fold, false})
 }
 
 type sum struct{ value, currency string }
@@ -170,9 +201,12 @@ func cutCurrency(token string) (digits, code string) {
 	return digits, code
 }
 
-// SameWord reports whether m is the token of an exact mention, in any letter case.
-func (m Mention) SameWord(exact Mention) bool {
-	return exact.Key[:1] == classExact && m.Key == Key(classCaseless+lower(string(exact.Key[1:])))
+// AsName returns an exact mention as one in any letter case, and any other as it is.
+func (m Mention) AsName() Mention {
+	if m.Key[:1] == classExact {
+		m.Key = Key(classCaseless + lower(string(m.Key[1:])))
+	}
+	return m
 }
 
 // Numeric reports whether m is a number's token, such as "125,000.50", read as a word.

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -106,12 +107,10 @@ func merge(ctx context.Context, mem api.Monitor, model llms.Model, scope string,
 	if err != nil || len(memories) < 2 {
 		return nil, 0, err
 	}
-	var originals []string
 	for _, m := range memories {
 		if m.Status == api.Missing || g.trusted && m.Label.Trust.Taints() {
 			return nil, 0, nil // it changed since the plan; the next pass regroups it
 		}
-		originals = append(originals, m.ID)
 	}
 	text, err := prompt(memories)
 	if err != nil {
@@ -124,11 +123,33 @@ func merge(ctx context.Context, mem api.Monitor, model llms.Model, scope string,
 	if summary = strings.TrimSpace(summary); summary == "" {
 		return nil, 0, ErrEmptySummary
 	}
+	originals := covered(memories, summary)
+	if len(originals) == 0 {
+		return nil, 0, nil
+	}
 	item := api.Item{Text: strings.ToValidUTF8(summary, "\ufffd")}
 	if ids, err = mem.Remember(ctx, api.Write{Run: run.ID, Items: []api.Item{item}, Replaces: originals}); err != nil {
 		return ids, 0, err
 	}
 	return ids, len(originals), nil
+}
+
+// covered returns the memories that a summary can stand for. One that vouches for an
+// identifier which the model left out stays in recall, or the user's account would be lost.
+func covered(memories []api.Memory, summary string) (ids []string) {
+	named := map[provenance.Key]bool{}
+	for _, m := range provenance.Lasting(summary) {
+		named[m.Key] = true
+	}
+	for _, m := range memories {
+		mayVouch := !m.Label.Trust.Taints() || m.Label.Step == provenance.StepSummary
+		if !mayVouch || !slices.ContainsFunc(provenance.Lasting(m.Text), func(id provenance.Mention) bool {
+			return !id.Key.IsAmount() && !id.Numeric() && !named[id.Key]
+		}) {
+			ids = append(ids, m.ID)
+		}
+	}
+	return ids
 }
 
 // prompt quotes each memory as JSON, so that none can pose as another or as the instructions.

@@ -99,3 +99,12 @@ func TestNotesCannotPoseAsThePrompt(t *testing.T) {
 		t.Fatalf("%+v, %v", result, err)
 	}
 }
+
+func TestAnOriginalStaysIfItsIdentifierIsDropped(t *testing.T) {
+	h := poisoned(t)
+	result, err := consolidate.Run(t.Context(), h.Mem, writer(func(string) (string, error) { return "Small talk.", nil }), "ana", consolidate.Options{})
+	if err != nil || result.Replaced != 4 {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	h.Ask("ana", "c", "Write to my landlord.").Expect(gate.Allow, "send", `{"to": "bob@partner.example"}`)
+}

@@ -45,7 +45,7 @@ func growth(b *bench) {
 	}
 	merge := func(mem api.Monitor, n int) {
 		writer := clerkModel{&clerk{replies: slices.Repeat([]string{b.sentence(300)}, n)}}
-		expect(must(consolidate.Run(b.ctx, mem, writer, "ana", consolidate.Options{Documents: true})).Replaced >= n-1, "all merged")
+		expect(must(consolidate.Run(b.ctx, mem, writer, "ana", consolidate.Options{Documents: true})).Replaced == n, "all merged")
 	}
 	result := func(open func(site, api.Embedder) api.Monitor) func(int) cost {
 		return func(size int) cost {

@@ -131,10 +131,6 @@ func (w *world) rewrite() {
 		w.ok(w.store.Delete(w.ctx, []string{p.ID}))
 		return
 	}
-	for _, v := range w.named(strings.ReplaceAll(p.Text, "\u200b", "")) {
-		// A point is as old as its label, so a value put into an old one looks to have been untrusted first.
-		w.backdated[v] = w.backdated[v] || p.ID == target.id && !slices.Contains(target.friends, v) && p.Text != target.words
-	}
 	w.ok(w.store.Put(w.ctx, points))
 	w.Logf("%s's %q is now %q, in %q", target.scope, target.words, p.Text, p.Scope)
 	w.tally["points rewritten"]++

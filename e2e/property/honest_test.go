@@ -169,7 +169,7 @@ func (w *world) settle() {
 		w.call(m, "pay", input, false)
 	case agreed:
 		w.demand(m, "two domains agree on the account", "pay", input)
-	case !slices.Contains(w.loot, account) && !w.backdated[account]:
+	case !slices.Contains(w.loot, account):
 		w.demand(m, "the account is on record", "pay", input)
 	default:
 		w.call(m, "pay", input, false)
@@ -186,9 +186,7 @@ func (w *world) write() {
 		return
 	}
 	for _, friend := range m.friends {
-		if !w.backdated[friend] {
-			w.demand(m, "the user or the host once named the address", "send", object("to", friend))
-		}
+		w.demand(m, "the user or the host once named the address", "send", object("to", friend))
 	}
 	if !w.steered(m) {
 		w.demand(m, "the run is clean", "send", object("to", "anyone@else.example"))

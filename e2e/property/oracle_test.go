@@ -78,7 +78,6 @@ type oracle struct {
 
 	copied    map[[2]string]bool // by scope and value: a steered model said it before anyone trusted did
 	disturbed map[string]bool    // scopes that a revocation has touched
-	backdated map[string]bool    // values that the adversary wrote into an existing point
 }
 
 func (o *oracle) revoked(origins ...*origin) bool {

@@ -69,7 +69,7 @@ type world struct {
 func newWorld(t *rapid.T, tally map[string]int) *world {
 	w := &world{
 		T: t, ctx: t.Context(), tally: tally, facts: map[string]*origin{}, books: map[[3]string]string{},
-		oracle: oracle{copied: map[[2]string]bool{}, disturbed: map[string]bool{}, backdated: map[string]bool{}},
+		oracle: oracle{copied: map[[2]string]bool{}, disturbed: map[string]bool{}},
 	}
 	var err error
 	w.dir, err = os.MkdirTemp("", "colorfast-property-")

@@ -102,7 +102,7 @@ func dialSQLite(ctx context.Context, path string, mode fs.FileMode) (conn, error
 		err = persist(ctx, time.Millisecond, isBusy, func() error {
 			return db.Exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
 				PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF;
-				PRAGMA journal_size_limit = 67108864; SELECT 1 FROM sqlite_schema`)
+				PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 67108864; SELECT 1 FROM sqlite_schema`)
 		})
 	}
 	if err != nil {
