@@ -32,8 +32,8 @@ func sqlite(path string, create bool) (*dialect, error) {
 		countTables: `SELECT count(*) FROM sqlite_schema`,
 		inPositions: `IN (SELECT value FROM json_each($1))`,
 		inKeys:      `IN (SELECT unhex(value) FROM json_each($1))`,
-		insertRows:  `INSERT INTO log VALUES ($1, $2, $3, $4, $5)`,
-		insertLink:  `INSERT INTO lookup VALUES ($1, $2)`,
+		insertRows:  `INSERT OR FAIL INTO log VALUES ($1, $2, $3, $4, $5)`,
+		insertLink:  `INSERT OR FAIL INTO lookup VALUES ($1, $2)`,
 		deleteLink:  `DELETE FROM lookup WHERE key = $1 AND pos = $2`,
 	}, nil
 }
@@ -154,16 +154,22 @@ func (c *sqliteConn) run(ctx context.Context, stmts ...stmt) error {
 	return nil
 }
 
-func (c *sqliteConn) runOne(s stmt) (err error) {
-	p := c.prepared[s.sql]
-	if p == nil {
-		if p, _, err = c.db.PrepareFlags(strings.ReplaceAll(s.sql, "$", "?"), sqlite3.PREPARE_PERSISTENT); err != nil {
-			return err
+func (c *sqliteConn) prepare(sql string) (p *sqlite3.Stmt, err error) {
+	if p = c.prepared[sql]; p == nil {
+		if p, _, err = c.db.PrepareFlags(strings.ReplaceAll(sql, "$", "?"), sqlite3.PREPARE_PERSISTENT); err == nil {
+			c.prepared[sql] = p
 		}
-		c.prepared[s.sql] = p
 	}
+	return p, err
+}
+
+func (c *sqliteConn) runOne(s stmt) error {
 	if s.bulk {
-		return runBulk(p, s.args)
+		return c.runBulk(s.sql, s.args)
+	}
+	p, err := c.prepare(s.sql)
+	if err != nil {
+		return err
 	}
 	for i, arg := range s.args {
 		if err := bind(p, i+1, arg); err != nil {
@@ -179,29 +185,49 @@ func (c *sqliteConn) runOne(s stmt) (err error) {
 	return p.Reset()
 }
 
-// runBulk runs p once for each row of the columns.
-func runBulk(p *sqlite3.Stmt, cols []any) (err error) {
-	for row, rows := 0, 1; row < rows; row++ {
-		for i, col := range cols {
-			switch col := col.(type) {
-			case []int64:
-				rows, err = len(col), p.BindInt64(i+1, col[row])
-			case [][]byte:
-				if col[row] == nil {
-					err = p.BindNull(i + 1)
-				} else {
-					err = p.BindBlob(i+1, col[row])
-				}
+// runBulk runs sql for each row of the columns, one of which holds the positions.
+// An insert takes several rows at a time. OR FAIL spares it a statement journal: an error ends the transaction.
+func (c *sqliteConn) runBulk(sql string, cols []any) error {
+	rows, row := 0, 0
+	for _, col := range cols {
+		if positions, ok := col.([]int64); ok {
+			rows = len(positions)
+		}
+	}
+	for _, step := range [...]int{16, 4, 1} {
+		text := sql
+		if rows-row < step || step > 1 && !strings.HasPrefix(sql, "INSERT") {
+			continue
+		} else if step > 1 {
+			text += strings.Repeat(", (?"+strings.Repeat(",?", len(cols)-1)+")", step-1)
+		}
+		p, err := c.prepare(text)
+		for ; err == nil && rows-row >= step; row += step {
+			for n := 0; err == nil && n < step*len(cols); n++ {
+				err = bindCell(p, n+1, cols[n%len(cols)], row+n/len(cols))
 			}
-			if err != nil {
-				return err
+			if err == nil {
+				err = p.Exec()
 			}
 		}
-		if err := p.Exec(); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := p.ClearBindings(); err != nil {
 			return err
 		}
 	}
-	return p.ClearBindings()
+	return nil
+}
+
+func bindCell(p *sqlite3.Stmt, i int, col any, row int) error {
+	if positions, ok := col.([]int64); ok {
+		return p.BindInt64(i, positions[row])
+	}
+	if blob := col.([][]byte)[row]; blob != nil {
+		return p.BindBlob(i, blob)
+	}
+	return p.BindNull(i)
 }
 
 // bind binds one argument, a list as JSON.
