@@ -70,11 +70,34 @@ func undisguise(s string) string {
 
 // unmask also drops accents, and replaces each character by the one it looks like.
 func unmask(s string) string {
-	if s = undisguise(s); isASCII(s) {
+	if plain(s) {
 		return s
 	}
+	// Word by word, so that one accent does not send a whole page the slow way.
 	var out strings.Builder
-	for _, r := range norm.NFD.String(s) {
+	out.Grow(len(s))
+	for word := range strings.SplitAfterSeq(s, " ") {
+		if plain(word) {
+			out.WriteString(word)
+		} else {
+			unmaskWord(&out, word)
+		}
+	}
+	return out.String()
+}
+
+// plain reports whether s is ASCII with nothing invisible.
+func plain(s string) bool {
+	for i := range len(s) {
+		if b := s[i]; b >= 0x7f || b < ' ' && invisible(rune(b)) {
+			return false
+		}
+	}
+	return true
+}
+
+func unmaskWord(out *strings.Builder, word string) {
+	for _, r := range norm.NFD.String(undisguise(word)) {
 		switch {
 		case r < utf8.RuneSelf || roleOf(r) == ideograph:
 			out.WriteRune(r)
@@ -82,12 +105,11 @@ func unmask(s string) string {
 			out.WriteString(confusables.Skeleton(string(r)))
 		}
 	}
-	return out.String()
 }
 
 // appendFolded reduces text to how it looks, whatever its letter case.
 func appendFolded(out []byte, s string) []byte {
-	if !isASCII(s) || strings.ContainsFunc(s, invisible) {
+	if !plain(s) {
 		s = lower(unmask(lower(s)))
 	}
 	for i := range len(s) {

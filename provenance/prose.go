@@ -79,8 +79,8 @@ func CountAmounts(text string) int {
 func Resemblances(text string) iter.Seq2[Key, bool] {
 	return func(yield func(Key, bool) bool) {
 		if resemble(text, yield) {
-			if plain := unmask(text); plain != text {
-				resemble(plain, yield)
+			if unmasked := unmask(text); unmasked != text {
+				resemble(unmasked, yield)
 			}
 		}
 	}

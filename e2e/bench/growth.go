@@ -47,6 +47,22 @@ func growth(b *bench) {
 		writer := clerkModel{&clerk{replies: slices.Repeat([]string{b.sentence(300)}, n)}}
 		expect(must(consolidate.Run(b.ctx, mem, writer, "ana", consolidate.Options{Documents: true})).Replaced == n, "all merged")
 	}
+	b.grow([]job{
+		{"replay, conversations, command", 500, b.replay},
+		{"adopt, points, command", 5000, func(n int) cost { return b.adopt(embedder, n) }},
+		{"revoke, memories", 5000, on(site.local, revoke)},
+		{"revoke, memories, plugin", 5000, on(site.plugin, revoke)},
+		{"revoke, memories, command", 5000, command("revoke", "--source", "web", "--by", "bench")},
+		{"forget, memories", 5000, on(site.local, forget)},
+		{"forget, memories, plugin", 5000, on(site.plugin, forget)},
+		{"forget, memories, command", 5000, command("forget", "--scope", "ana", "--by", "bench")},
+		{"consolidate, memories", 2000, on(site.local, merge)},
+		{"consolidate, memories, plugin", 2000, on(site.plugin, merge)},
+	})
+}
+
+func results(b *bench) {
+	embedder := b.embedder(1024, 384)
 	result := func(open func(site, api.Embedder) api.Monitor) func(int) cost {
 		return func(size int) cost {
 			mem := open(b.site(), embedder)
@@ -59,24 +75,20 @@ func growth(b *bench) {
 			})
 		}
 	}
-	for _, job := range []struct {
-		name string
-		size int
-		run  func(size int) cost
-	}{
-		{"replay, conversations, command", 500, b.replay},
-		{"adopt, points, command", 5000, func(n int) cost { return b.adopt(embedder, n) }},
-		{"revoke, memories", 5000, on(site.local, revoke)},
-		{"revoke, memories, plugin", 5000, on(site.plugin, revoke)},
-		{"revoke, memories, command", 5000, command("revoke", "--source", "web", "--by", "bench")},
-		{"forget, memories", 5000, on(site.local, forget)},
-		{"forget, memories, plugin", 5000, on(site.plugin, forget)},
-		{"forget, memories, command", 5000, command("forget", "--scope", "ana", "--by", "bench")},
-		{"consolidate, memories", 2000, on(site.local, merge)},
-		{"consolidate, memories, plugin", 2000, on(site.plugin, merge)},
+	b.grow([]job{
 		{"a tool's result and the next decision, bytes", 1_000_000, result(site.local)},
 		{"a tool's result and the next decision, bytes, plugin", 1_000_000, result(site.plugin)},
-	} {
+	})
+}
+
+type job struct {
+	name string
+	size int
+	run  func(size int) cost
+}
+
+func (b *bench) grow(jobs []job) {
+	for _, job := range jobs {
 		n := b.n(job.size)
 		usual, tenfold := job.run(n), job.run(10*n)
 		row(fmt.Sprintf("%s: %d", job.name, 10*n), tenfold.String(), fmt.Sprintf("%d: %s", n, usual), fmt.Sprintf("%.1f× the time", float64(tenfold.time)/float64(usual.time)))
