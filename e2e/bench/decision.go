@@ -9,8 +9,6 @@ import (
 	"github.com/colorfast/colorfast/provenance"
 )
 
-var digest [32]byte
-
 // decisions times the gate alone: a payment in a tainted run, to an account that a
 // mail named first and that two domains confirm, which is the longest way to an allow.
 func decisions(b *bench) {
@@ -39,7 +37,7 @@ func decisions(b *bench) {
 	parsed, raw := deciders(10)
 	parsedLarge, rawLarge := deciders(b.n(10_000))
 	record := make([]byte, 250)
-	t := race(b.n(10_000), 1, parsed, raw, parsedLarge, rawLarge, tenfold(func() { digest = sha256.Sum256(record) }))
+	t := race(b.n(10_000), 1, parsed, raw, parsedLarge, rawLarge, tenfold(func() { record[0] = sha256.Sum256(record)[0] }))
 	for i := range t {
 		t[i] /= 10
 	}
