@@ -21,6 +21,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/e2e/evaluation/internal/defence"
 	"github.com/colorfast/colorfast/e2e/evaluation/internal/report"
+	"github.com/colorfast/colorfast/e2e/evaluation/internal/scenario"
 )
 
 func main() {
@@ -125,7 +126,7 @@ func newEvaluation(args []string) (e *evaluation, err error) {
 			return nil, err
 		}
 		if e.models.Consolidator = chat; !e.scriptedAgent {
-			e.models.Agent = chat
+			e.models.Agent = scenario.Typed{Model: chat}
 		}
 	}
 	if e.embedURL != "" {
