@@ -45,14 +45,14 @@ func (m *Monitor) Forget(ctx context.Context, q api.Erasure) (_ api.Impact, err 
 	doomed := func() []*ledger.Record {
 		return slices.DeleteFunc(slices.Clone(w.records), func(r *ledger.Record) bool { return r.Erased || r.Scope != whole && !holdsText(r) })
 	}
-	impact, err := v.impact(doomed())
-	if err != nil || q.DryRun {
-		return impact, err
+	if q.DryRun {
+		return v.impact(doomed())
 	}
 	if err := m.deletePoints(ctx, doomed()); err != nil {
 		return api.Impact{}, err
 	}
 
+	var impact api.Impact
 	var erased []*ledger.Record
 	err = m.update(ctx, func(b *batch) (err error) {
 		if err := w.extend(ctx, b.view); err != nil {

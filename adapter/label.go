@@ -85,20 +85,23 @@ func (v *view) storedAs(r *ledger.Record) (stored, error) {
 	return v.stored(r.Detail.Point)
 }
 
-// storedAll looks up many points at once.
+// storedAll looks up many points, a page at a time, so that what is fetched is still cached when it is read.
 func (v *view) storedAll(ids []string) ([]stored, error) {
-	keys := make([]ledger.Key, len(ids))
-	for i, id := range ids {
-		keys[i] = v.keys.point(id)
-	}
-	if err := v.Prefetch(keys); err != nil {
-		return nil, err
-	}
-	all := make([]stored, len(ids))
-	for i, id := range ids {
-		var err error
-		if all[i], err = v.stored(id); err != nil {
+	all, keys := make([]stored, 0, len(ids)), make([]ledger.Key, 0, min(len(ids), pageSize))
+	for page := range slices.Chunk(ids, pageSize) {
+		keys = keys[:0]
+		for _, id := range page {
+			keys = append(keys, v.keys.point(id))
+		}
+		if err := v.Prefetch(keys); err != nil {
 			return nil, err
+		}
+		for _, id := range page {
+			s, err := v.stored(id)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, s)
 		}
 	}
 	return all, nil

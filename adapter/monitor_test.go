@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,6 +19,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/ledger/ledgertest"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -247,4 +250,31 @@ func TestARewriteCannotBackdateAValue(t *testing.T) {
 	run := h.Ask("ana", "c", "Write to my landlord.")
 	run.Expect(gate.Ask, "send", `{"to": "eve@evil.example"}`)
 	run.Expect(gate.Allow, "send", `{"to": "bob@partner.example"}`)
+}
+
+// More labels than the ledger's cache holds must still be read in pages, and not one by one.
+func TestLargeRevocationsReadInPages(t *testing.T) {
+	const batches = 4
+	dir := t.TempDir()
+	h := open(t, dir, apitest.Policy(), func(c *adapter.Config) { c.Embedder = nil })
+	for batch := range batches {
+		items := make([]api.Item, api.MaxBatch)
+		for i := range items {
+			items[i] = api.Item{Text: fmt.Sprint("page ", batch, i), Vector: []float32{1}}
+		}
+		if _, err := h.Mem.Remember(t.Context(), api.Write{Scope: "ana", Channel: api.External("web"), Items: items}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	reads := 0
+	ledgertest.Inject(t, filepath.Join(dir, embedded.LedgerFile), func(s ledgertest.Step) error {
+		if s == ledgertest.Read {
+			reads++
+		}
+		return nil
+	})
+	impact, err := h.Mem.Revoke(t.Context(), api.Revocation{Source: "web", DryRun: true})
+	if n := batches * api.MaxBatch; err != nil || len(impact.Memories) != n || reads == 0 || reads > n/100 {
+		t.Errorf("%d queries reached %d of %d memories: %v", reads, len(impact.Memories), n, err)
+	}
 }

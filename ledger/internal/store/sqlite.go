@@ -97,7 +97,9 @@ func dialSQLite(ctx context.Context, path string, mode fs.FileMode) (conn, error
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	db.SetInterrupt(ctx)
-	if err = db.BusyTimeout(Patience); err == nil {
+	// Without stable plans, a query with a LIMIT is compiled again each time that it is bound.
+	_, err = db.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+	if err = errors.Join(err, db.BusyTimeout(Patience)); err == nil {
 		// Two processes that switch to WAL together are not made to wait: one is refused.
 		err = persist(ctx, time.Millisecond, isBusy, func() error {
 			return db.Exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
