@@ -27,8 +27,10 @@ type plainFile struct {
 	written, synced int
 }
 
-func (b *bench) plainFile() *plainFile {
-	return &plainFile{file: must(os.Create(filepath.Join(b.tempDir(), "log"))), done: sync.NewCond(new(sync.Mutex))}
+func (b *bench) plainFile() *plainFile { return plainFileIn(b.tempDir()) }
+
+func plainFileIn(dir string) *plainFile {
+	return &plainFile{file: must(os.Create(filepath.Join(dir, "log"))), done: sync.NewCond(new(sync.Mutex))}
 }
 
 func (p *plainFile) append(int) {

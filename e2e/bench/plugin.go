@@ -30,23 +30,49 @@ var (
 	barePlugins = goplugin.PluginSet{"bare": barePlugin{}}
 )
 
-func serveBare() {
-	goplugin.Serve(&goplugin.ServeConfig{HandshakeConfig: handshake, Plugins: barePlugins, GRPCServer: goplugin.DefaultGRPCServer, Logger: hclog.NewNullLogger()})
+// serveBare answers at once or, given a directory, after one durable append there.
+func serveBare(dir []string) {
+	var options []grpc.ServerOption
+	if len(dir) > 0 {
+		file := plainFileIn(dir[0])
+		options = append(options, grpc.UnaryInterceptor(func(ctx context.Context, in any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+			file.append(0)
+			return handle(ctx, in)
+		}))
+	}
+	goplugin.Serve(&goplugin.ServeConfig{
+		HandshakeConfig: handshake, Plugins: barePlugins, Logger: hclog.NewNullLogger(),
+		GRPCServer: func(tls []grpc.ServerOption) *grpc.Server { return grpc.NewServer(append(tls, options...)...) },
+	})
+}
+
+func launchBare(dir ...string) (ping func(int), kill func()) {
+	client := goplugin.NewClient(&goplugin.ClientConfig{
+		HandshakeConfig: handshake, Plugins: barePlugins, Cmd: exec.Command(must(os.Executable()), append([]string{pluginChild}, dir...)...),
+		AutoMTLS: true, AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC}, Logger: hclog.NewNullLogger(),
+	})
+	bare := must(client.Client())
+	return func(int) { check(bare.Ping()) }, client.Kill
 }
 
 // pluginCalls times the same operations on a local monitor and on the real plugin binary.
 func pluginCalls(b *bench) {
-	client := goplugin.NewClient(&goplugin.ClientConfig{
-		HandshakeConfig: handshake, Plugins: barePlugins, Cmd: exec.Command(must(os.Executable()), pluginChild), AutoMTLS: true,
-		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC}, Logger: hclog.NewNullLogger(),
-	})
-	defer client.Kill()
-	bare, embedder, query := must(client.Client()), b.embedder(1024, 384), b.queries()
+	empty, kill := launchBare()
+	defer kill()
+	syncing, kill := launchBare(b.tempDir())
+	defer kill()
+	embedder, query := b.embedder(1024, 384), b.queries()
 	local, remote := b.site().local(embedder), b.site().plugin(embedder)
 	defer local.Close()
 	defer remote.Close()
 
 	calls := b.n(300)
+	compare := func(what string, remote, local func(int)) {
+		t := race(calls, 1, remote, local, empty)
+		added := max(t[0]-t[1], time.Nanosecond)
+		row("added by "+what, short(added), "empty go-plugin call: "+short(t[2]), fmt.Sprintf("%.2f round trips", float64(added)/float64(t[2])))
+	}
+	compare("a bare go-plugin to an append and fdatasync", syncing, b.plainFile().append)
 	for _, op := range []struct {
 		name string
 		make func(api.Monitor) func(int)
@@ -62,8 +88,6 @@ func pluginCalls(b *bench) {
 			return func(i int) { must(mem.Remember(b.ctx, api.Write{Scope: "cy", Items: []api.Item{{Text: query(i)}}})) }
 		}},
 	} {
-		t := race(calls, 1, op.make(remote), op.make(local), func(int) { check(bare.Ping()) })
-		added := max(t[0]-t[1], time.Nanosecond)
-		row("added by the plugin to "+op.name, short(added), "empty go-plugin call: "+short(t[2]), fmt.Sprintf("%.2f round trips", float64(added)/float64(t[2])))
+		compare("the plugin to "+op.name, op.make(remote), op.make(local))
 	}
 }

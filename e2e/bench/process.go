@@ -36,7 +36,7 @@ func child() bool {
 		check(cmd.Run())
 		fmt.Println(int64(time.Since(start)), peakMemory(cmd.ProcessState))
 	case pluginChild:
-		serveBare()
+		serveBare(os.Args[2:])
 	default:
 		return false
 	}
