@@ -278,3 +278,21 @@ func TestLargeRevocationsReadInPages(t *testing.T) {
 		t.Errorf("%d queries reached %d of %d memories: %v", reads, len(impact.Memories), n, err)
 	}
 }
+
+func TestALongRunDoesNotSetTheClockBack(t *testing.T) {
+	dir, start := t.TempDir(), time.Now()
+	var ahead atomic.Int64
+	clock := func(c *adapter.Config) { c.Now = func() time.Time { return start.Add(time.Duration(ahead.Load())) } }
+	h, ctx := open(t, dir, apitest.Policy(), clock), t.Context()
+	fact := api.Fact{Scope: "ana", Domain: "erp", Subject: "Acme", Kind: "id:account", Value: "ACME-7", Expires: start.Add(time.Minute)}
+	_, stated := h.Mem.State(ctx, fact)
+	run, begun := h.Mem.Begin(ctx, api.Request{Scope: "ben", Inputs: []api.Input{{Text: "A page.", Channel: api.External("web")}}})
+	ahead.Store(int64(2 * time.Minute))
+	if err := errors.Join(stated, begun, h.Mem.End(ctx, api.Ending{Run: run.ID}), h.Mem.Close()); err != nil {
+		t.Fatal(err)
+	}
+	ahead.Store(0)
+	if facts, err := open(t, dir, apitest.Policy(), clock).Mem.Facts(ctx, "ana"); err != nil || len(facts) > 0 {
+		t.Errorf("an expired fact is back: %v, %v", facts, err)
+	}
+}

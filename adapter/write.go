@@ -272,6 +272,7 @@ func (m *Monitor) End(ctx context.Context, e api.Ending) (err error) {
 	}
 	defer r.unlock()
 	var drafts []*draft
+	backdated := len(r.pending) > 0
 	err = m.commit(ctx, r.mind, func(b *batch) error {
 		drafts = r.labelRequest(b)
 		if len(answers) > 0 {
@@ -281,10 +282,15 @@ func (m *Monitor) End(ctx context.Context, e api.Ending) (err error) {
 			}
 			return err
 		}
+		record := r.source(b.view, api.Channel{Source: "agent", Trust: r.trust()}, provenance.StepDerived)
+		record.Detail.Via = r.via
 		// An answer that is not stored may still be read, and copied.
-		if r.index.Tainted() && !blank(e.Answer) {
-			record := r.source(b.view, api.Channel{Source: "agent", Trust: r.trust()}, provenance.StepDerived)
-			record.Detail.Via, record.ValueKeys = r.via, b.sightings(r.scope, r.conversation, clip(e.Answer, api.MaxResult))
+		copyable := r.index.Tainted() && !blank(e.Answer)
+		if copyable {
+			record.ValueKeys = b.sightings(r.scope, r.conversation, clip(e.Answer, api.MaxResult))
+		}
+		// The last record is the clock's floor, so it must not be one dated when the run saw it.
+		if copyable || backdated && len(drafts) == 0 {
 			r.derive(b, record)
 		}
 		return nil
