@@ -25,10 +25,13 @@ func (a *app) policyFile(named string) (string, error) {
 		return named, nil
 	}
 	c, err := a.config()
-	if err == nil && c.Policy == "" {
-		err = usagef("no policy: name its file, or set policy in the configuration file")
+	if err != nil {
+		return "", err
 	}
-	return c.Policy, err
+	if c.Policy == "" {
+		return "", usagef("no policy: name its file, or set policy in the configuration file")
+	}
+	return c.Policy, nil
 }
 
 func (a *app) policyCheck() *cobra.Command {
