@@ -85,10 +85,14 @@ func openCheckpoint(text string, publicKeys ...string) (c claim, err error) {
 	return c, nil
 }
 
-// tidy undoes what saving text to a file may have done to it.
+// tidy undoes what saving or pasting text may have done to it.
 func tidy(text string) string {
 	clean, _ := io.ReadAll(withoutBOM(strings.NewReader(text))) // what cannot be decoded fails its signature
-	return strings.ReplaceAll(strings.TrimSpace(string(clean)), "\r\n", "\n")
+	lines := strings.Split(strings.TrimSpace(string(clean)), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // openEarlier reads a checkpoint that a user has kept. One that another ledger signed is

@@ -116,8 +116,9 @@ func TestExport(t *testing.T) {
 		t.Errorf("the export holds text:\n%s", text)
 	}
 	windows := func(s string) string { return "\ufeff" + strings.ReplaceAll(s+"\n", "\n", "\r\n") }
-	for _, since := range []string{"", empty.Note, windows(earlier.Note), strings.TrimSpace(want.Note)} {
-		got, err := CheckExport(strings.NewReader(windows(text)), windows(want.PublicKey), since)
+	pasted := strings.ReplaceAll(earlier.Note, "\n", "  \n\t")
+	for _, since := range []string{"", empty.Note, windows(earlier.Note), pasted, strings.TrimSpace(want.Note)} {
+		got, err := CheckExport(strings.NewReader(windows(strings.ReplaceAll(text, "\n", "\n \n"))), windows(want.PublicKey), since)
 		if check(t, err); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -127,7 +128,7 @@ type exportReader struct {
 // next moves to the next line that is not blank.
 func (in *exportReader) next() bool {
 	for in.Scan() {
-		if in.line++; len(in.Bytes()) > 0 {
+		if in.line++; len(bytes.TrimSpace(in.Bytes())) > 0 {
 			return true
 		}
 	}
