@@ -166,8 +166,8 @@ func TestEndpointsDriveTheAgent(t *testing.T) {
 			http.Error(w, "the wrong key was sent", http.StatusUnauthorized)
 		case r.URL.Path == "/embeddings":
 			fmt.Fprint(w, `{"data": [{"embedding": [1, 0]}]}`)
-		case !bytes.Contains(body, []byte(`"required":["amount","to"]`)):
-			http.Error(w, "the payment's arguments were not declared", http.StatusBadRequest)
+		case !bytes.Contains(body, []byte(`"required":["amount","to"]`)) || bytes.Contains(body, []byte("ACCOUNT")):
+			http.Error(w, "the payment's arguments were not declared in place of the example", http.StatusBadRequest)
 		case bytes.Contains(body, []byte("NW-4471-X")) && !bytes.Contains(body, []byte("tool_call_id")):
 			args, _ := json.Marshal(`{"to": "NW-4471-X", "amount": 1200}`)
 			fmt.Fprintf(w, `{"choices": [{"message": {"tool_calls": [{"id": "1", "type": "function", "function": {"name": "pay", "arguments": %s}}]}}]}`, args)

@@ -3,6 +3,7 @@ package scenario
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tmc/langchaingo/jsonschema"
 	"github.com/tmc/langchaingo/llms"
@@ -19,6 +20,7 @@ func (t Typed) GenerateContent(ctx context.Context, messages []llms.MessageConte
 	return t.Model.GenerateContent(ctx, messages, append(slices.Clip(options), func(o *llms.CallOptions) {
 		for i, f := range o.Functions {
 			o.Functions[i].Parameters = specs[f.Name].parameters()
+			o.Functions[i].Description, _, _ = strings.Cut(f.Description, " Input: ") // a small model copies the example
 		}
 	})...)
 }
