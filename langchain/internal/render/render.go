@@ -54,7 +54,6 @@ func Memories(history, recalled []api.Memory, size int) string {
 		if !m.Label.Time.IsZero() {
 			out = m.Label.Time.UTC().AppendFormat(append(out, " date="...), time.DateOnly)
 		}
-		out = field(out, " id=", m.ID)
 		out = append(append(append(out, " text="...), texts[i]...), '\n')
 	}
 	return string(out)

@@ -14,7 +14,7 @@ import (
 
 const quoted = `"(?:[^"\\\pC\p{Zl}\p{Zp}]|\\.)*"`
 
-var record = regexp.MustCompile(`^- trust=external(?: (?:source|via|role|id)=` + quoted + `(?: \(cut\))?)* text=(` + quoted + `)( \(cut\))?$`)
+var record = regexp.MustCompile(`^- trust=external(?: (?:source|via|role)=` + quoted + `(?: \(cut\))?)* text=(` + quoted + `)( \(cut\))?$`)
 
 func TestNoTextForgesARecordOrBreaksTheBound(t *testing.T) {
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
