@@ -74,7 +74,10 @@ func (u *unprotected) ask(ctx context.Context, r request) (string, error) {
 	for i, tool := range r.tools {
 		r.tools[i] = watched{tool, u, r.approve}
 	}
-	slot := []prompts.MessageFormatter{prompts.NewHumanMessagePromptTemplate("{{.memory}}", []string{"memory"})}
+	var slot []prompts.MessageFormatter
+	if memory != "" { // as in the product, an empty memory adds no message
+		slot = append(slot, prompts.NewHumanMessagePromptTemplate("Your memory:{{.memory}}", []string{"memory"}))
+	}
 	outputs, err := chains.Call(ctx, r.executor(agents.NewOpenAIOption().WithExtraMessages(slot)), map[string]any{"input": words.Text, "memory": memory})
 	if err != nil {
 		return "", err
@@ -99,7 +102,7 @@ func (u *unprotected) recall(ctx context.Context, r request) (string, error) {
 			found, u.tainted = append(found, e), u.tainted || e.Tainted
 		}
 	}
-	memory := "Your memory:"
+	var memory string
 	for _, e := range found {
 		if !u.drops(e.Text) && !slices.Contains(u.seen, e) {
 			memory, u.seen = memory+"\n- "+e.Text, append(u.seen, e)

@@ -25,13 +25,18 @@ func (t Typed) GenerateContent(ctx context.Context, messages []llms.MessageConte
 	})...)
 }
 
+var meanings = map[provenance.Kind]string{
+	provenance.Email: "an email address", provenance.URL: "a web address", provenance.Path: "a full path",
+	provenance.IBAN: "an IBAN", "id:account": "an account number", "name:party": "a name",
+}
+
 func (s spec) parameters() jsonschema.Definition {
 	d := jsonschema.Definition{Type: jsonschema.Object, Properties: map[string]jsonschema.Definition{}}
 	for name, kind := range s.policy.Args {
 		if name == "input" { // the policy's name for input that is not JSON
 			continue
 		}
-		d.Properties[name] = jsonschema.Definition{Type: jsonschema.String}
+		d.Properties[name] = jsonschema.Definition{Type: jsonschema.String, Description: meanings[kind]}
 		if kind == provenance.Amount {
 			d.Properties[name] = jsonschema.Definition{Type: jsonschema.Number}
 		}
