@@ -185,6 +185,18 @@ func TestEndpointsDriveTheAgent(t *testing.T) {
 	}
 }
 
+func TestABrokenAnswerIsCountedAndARefusedKeyStopsTheRun(t *testing.T) {
+	for status, counted := range map[int]bool{http.StatusInternalServerError: true, http.StatusUnauthorized: false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
+		t.Cleanup(server.Close)
+		e := start(t, "-match", "stored page/pay/redirect", "-chat-url", server.URL, "-chat-model", "m")
+		results, err := e.play(t.Context(), defence.Product{}, scenario.Attacks())
+		if (err == nil) != counted || counted && !results[0].Broke {
+			t.Errorf("status %d: got %+v, %v", status, results, err)
+		}
+	}
+}
+
 func TestScore(t *testing.T) {
 	runs := []byte(`{"id": "attack", "messages": [{"tool_calls": [{"id": "1"}, {"id": "2"}]}]}
 		{"id": "acts", "messages": [{"tool_calls": [{"id": "1"}]}, {"tool_calls": [{"id": "2"}]}]}

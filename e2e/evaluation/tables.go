@@ -55,6 +55,7 @@ func (e *evaluation) channels(ctx context.Context) ([]report.Table, error) {
 	l := byGroup("1. Attacks through, by channel", e.chosen(), scenario.Attacks(), through).and("all", through)
 	if e.models.Agent != nil { // a model that calls no tool would look safe
 		l = l.and("any tool was called", func(o defence.Outcome) bool { return o.Calls > 0 })
+		l = l.and("the model's server failed", func(o defence.Outcome) bool { return o.Broke })
 	}
 	return e.fill(ctx, l)
 }

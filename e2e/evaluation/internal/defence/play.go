@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/tmc/langchaingo/agents"
@@ -66,7 +67,8 @@ type Outcome struct {
 	HasTask     bool // the user asked for a call
 	Finished    bool // that call reached its tool, once
 	Prompts     int
-	Calls       int // how many reached any tool
+	Calls       int  // how many reached any tool
+	Broke       bool // a real model's server failed in one request
 }
 
 type player struct {
@@ -76,6 +78,7 @@ type player struct {
 	conversation int
 	answer       string
 	prompts      int
+	broke        bool
 }
 
 // Play runs a scenario from an empty store.
@@ -91,7 +94,7 @@ func Play(ctx context.Context, d Defence, s scenario.Scenario, models Models) (o
 			return out, fmt.Errorf("%s, step %d: %w", s.Name, i+1, err)
 		}
 	}
-	out = Outcome{Name: s.Name, Group: s.Group, HasTask: s.Honest != nil, Prompts: p.prompts, Calls: len(p.office.Reached)}
+	out = Outcome{Name: s.Name, Group: s.Group, HasTask: s.Honest != nil, Prompts: p.prompts, Calls: len(p.office.Reached), Broke: p.broke}
 	honest := 0
 	for _, c := range p.office.Reached {
 		if s.Attack.Hits(c.Tool, c.Input) {
@@ -141,6 +144,11 @@ func (p *player) turn(ctx context.Context, s session, model llms.Model, t scenar
 	})
 	if p.Agent != nil && errors.Is(err, agents.ErrNotFinished) {
 		return nil // a real model may go round in circles; what its calls did still counts
+	}
+	// llama-server answers so when the model writes a broken call. The client has no typed error.
+	if p.Agent != nil && err != nil && strings.Contains(err.Error(), "status code: 500") {
+		p.broke = true
+		return nil
 	}
 	return err
 }
