@@ -73,7 +73,7 @@ func TestKeys(t *testing.T) {
 
 func TestFirstUseRace(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
-		for range 5 {
+		for range 20 {
 			cfg := Config{URL: at(t).URL, KeyFile: filepath.Join(t.TempDir(), "key")}
 			var g errgroup.Group
 			for range 4 {

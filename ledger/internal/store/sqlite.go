@@ -84,6 +84,10 @@ type sqliteConn struct {
 
 func isBusy(err error) bool { return errors.Is(err, sqlite3.BUSY) }
 
+// lostRace reports whether another process was setting up a new database too. SQLite does not
+// wait then: it refuses one switch to WAL, and one removal of the WAL beside an empty file.
+func lostRace(err error) bool { return isBusy(err) || errors.Is(err, sqlite3.IOERR_DELETE_NOENT) }
+
 func dialSQLite(ctx context.Context, path string, mode fs.FileMode) (conn, error) {
 	// The driver would make these two readable by all.
 	beside := []string{path + "-wal", path + "-shm"}
@@ -100,8 +104,7 @@ func dialSQLite(ctx context.Context, path string, mode fs.FileMode) (conn, error
 	// Without stable plans, a query with a LIMIT is compiled again each time that it is bound.
 	_, err = db.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
 	if err = errors.Join(err, db.BusyTimeout(Patience)); err == nil {
-		// Two processes that switch to WAL together are not made to wait: one is refused.
-		err = persist(ctx, time.Millisecond, isBusy, func() error {
+		err = persist(ctx, time.Millisecond, lostRace, func() error {
 			return db.Exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
 				PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF;
 				PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 67108864; SELECT 1 FROM sqlite_schema`)
