@@ -7,7 +7,8 @@ import (
 	"fmt"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -80,7 +81,7 @@ func (m *Monitor) adoptPage(ctx context.Context, a Adoption, points []Point) (la
 			p.Scope = a.Scope
 			d := m.draftPoint("", "", a.Channel, provenance.StepAdopted, p)
 			if a.Channel.Trust.Vouches() {
-				d.originate(m, provenance.Lasting(p.Text))
+				d.originate(m, prose.Lasting(p.Text))
 			}
 			b.label(d)
 			unshelved = append(unshelved, d.record)

@@ -9,7 +9,8 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -240,7 +241,7 @@ func (m *Monitor) Decide(ctx context.Context, d api.Decision) (api.Approval, err
 		}
 		var statements []gate.Statement
 		for _, value := range verdict.Detail.Values {
-			statements = append(statements, gate.Statement{Subject: d.Remember, Value: provenance.Parse(value.Kind, value.Value)})
+			statements = append(statements, gate.Statement{Subject: d.Remember, Value: prose.Parse(value.Kind, value.Value)})
 		}
 		_, err := b.state(stater{
 			scope: verdict.Detail.Scope, channel: api.Channel{Source: "approval:" + d.By, Domain: "approval", Trust: provenance.UserConfirmed},

@@ -7,7 +7,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
 )
 
 func (v *view) describe(r *ledger.Record) api.Entry {

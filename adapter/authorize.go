@@ -11,7 +11,8 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -248,8 +249,8 @@ func refusal(v api.Verdict) string {
 	for _, f := range v.Findings {
 		for _, fact := range f.OnRecord {
 			hint := fmt.Sprintf(" On record for %q, argument %.40q: %q.", fact.Subject, f.Argument, fact.Value)
-			value := provenance.Parse(fact.Kind, fact.Value)
-			if len(told) < 4 && f.Kind != provenance.Amount && value.Token() && value.Key != provenance.Parse(f.Kind, f.Value).Key && !slices.Contains(told, hint) {
+			value := prose.Parse(fact.Kind, fact.Value)
+			if len(told) < 4 && f.Kind != provenance.Amount && value.Token() && value.Key != prose.Parse(f.Kind, f.Value).Key && !slices.Contains(told, hint) {
 				told = append(told, hint)
 			}
 		}

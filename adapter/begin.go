@@ -9,7 +9,8 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -192,7 +193,7 @@ func (r *run) source(v *view, c api.Channel, step provenance.Step) *ledger.Recor
 // seeText shows the run a text with a record of its own.
 func (r *run) seeText(v *view, s sight, parents ...*ledger.Record) {
 	if s.Trust.Vouches() {
-		mentions := slices.DeleteFunc(provenance.Lasting(s.Text.Text), func(m provenance.Mention) bool { return s.Echo.Has(m.Fold) })
+		mentions := slices.DeleteFunc(prose.Lasting(s.Text.Text), func(m prose.Mention) bool { return s.Echo.Has(m.Fold) })
 		s.record.ValueKeys = append(s.record.ValueKeys, r.namings(v, mentions)...)
 	}
 	s.Origin = r.adopt(v, s.record, parents...)
@@ -202,7 +203,7 @@ func (r *run) seeText(v *view, s sight, parents ...*ledger.Record) {
 // namings returns the keys that say that a trusted source has named these values.
 // One that untrusted text in the run named first gets a sighting too, so that it is
 // still born untrusted in later conversations.
-func (r *run) namings(v *view, mentions []provenance.Mention) []ledger.Key {
+func (r *run) namings(v *view, mentions []prose.Mention) []ledger.Key {
 	var keys []ledger.Key
 	for _, m := range mentions {
 		if m.Lasting {
@@ -252,7 +253,7 @@ func (r *run) seeRequest(v *view, own string) {
 	d := v.draft(r.scope, r.conversation, api.Item{Text: req.Text, Vector: req.Vector, Role: api.RoleUser}, channel, provenance.StepRequest)
 	d.parents, d.record.Detail.Via = []*ledger.Record{s.record}, s.record.Detail.Via
 	if channel.Trust.Vouches() {
-		d.vouch(v.Monitor, provenance.Lasting(own))
+		d.vouch(v.Monitor, prose.Lasting(own))
 	}
 	if len(req.Quoted) > 0 {
 		d.record.Trust, d.record.Detail.Via = min(channel.Trust, provenance.External), "quoted"

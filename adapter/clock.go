@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
 )
 
 // A clock never steps back and is never behind the ledger, so that nothing expired

@@ -9,7 +9,8 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -43,7 +44,7 @@ func (m *Monitor) draftPoint(conversation string, role api.Role, c api.Channel, 
 }
 
 // vouch lists the values that the memory vouches for, however it is later reworded.
-func (d *draft) vouch(m *Monitor, mentions []provenance.Mention) {
+func (d *draft) vouch(m *Monitor, mentions []prose.Mention) {
 	detail := &d.record.Detail
 	for _, mention := range mentions {
 		detail.Names = append(detail.Names, m.keys.name(detail.Scope, mention.Key))
@@ -53,7 +54,7 @@ func (d *draft) vouch(m *Monitor, mentions []provenance.Mention) {
 }
 
 // originate makes a memory the first trusted naming of its values, unless something came earlier.
-func (d *draft) originate(m *Monitor, mentions []provenance.Mention) {
+func (d *draft) originate(m *Monitor, mentions []prose.Mention) {
 	d.vouch(m, mentions)
 	r := d.record
 	for _, mention := range mentions {
@@ -70,9 +71,9 @@ func (m *Monitor) sightings(scope, conversation string, texts ...string) []ledge
 		return nil
 	}
 	var keys []ledger.Key
-	seen := map[provenance.Key]bool{}
+	seen := map[prose.Key]bool{}
 	for _, text := range texts {
-		for fold, lasting := range provenance.Resemblances(text) {
+		for fold, lasting := range prose.Resemblances(text) {
 			if lasting && !seen[fold] {
 				seen[fold], keys = true, append(keys, m.keys.sighted(scope, conversation, fold))
 			}

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -36,7 +37,7 @@ func (m *Monitor) Endorse(ctx context.Context, id, by string) (_ api.Memory, err
 	d := m.draft(original.Detail.Scope, "", api.Item{Text: p.Text, Metadata: p.Metadata, Vector: p.Vector},
 		api.Channel{Source: "approval:" + by, Trust: provenance.UserConfirmed}, provenance.StepEndorsed)
 	d.record.Detail.By, d.parents = by, []*ledger.Record{original}
-	d.originate(m, provenance.Lasting(p.Text))
+	d.originate(m, prose.Lasting(p.Text))
 	err = m.update(ctx, func(b *batch) error {
 		if s, err := b.storedAs(original); err != nil {
 			return err

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
 	"github.com/colorfast/colorfast/provenance"
 )
 

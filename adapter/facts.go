@@ -10,7 +10,8 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -25,7 +26,7 @@ func (m *Monitor) State(ctx context.Context, f api.Fact) (_ api.Fact, err error)
 	if err := f.Kind.Check(); err != nil {
 		return api.Fact{}, invalid("%w", err)
 	}
-	value := provenance.Parse(f.Kind, f.Value)
+	value := prose.Parse(f.Kind, f.Value)
 	switch {
 	case f.Kind == provenance.Free:
 		return api.Fact{}, invalid("a fact cannot be of kind free")
@@ -54,8 +55,8 @@ func (m *Monitor) State(ctx context.Context, f api.Fact) (_ api.Fact, err error)
 }
 
 func checkSubject(subject string) error {
-	if subject != "" && !provenance.Subject(subject).Valid() {
-		return invalid("a subject has from one to %d words", provenance.MaxSubjectWords)
+	if subject != "" && !prose.Subject(subject).Valid() {
+		return invalid("a subject has from one to %d words", prose.MaxSubjectWords)
 	}
 	return checkName("the subject", subject)
 }
@@ -143,7 +144,7 @@ type stater struct {
 
 // A slot is what a later statement replaces: one domain's values of one kind for one subject.
 type slot struct {
-	subject provenance.Key
+	subject prose.Key
 	kind    provenance.Kind
 }
 
@@ -206,7 +207,7 @@ func (b *batch) fresh(old, renewal *ledger.Record, slack time.Duration) bool {
 
 func (b *batch) fact(by stater, s gate.Statement) (*ledger.Record, slot) {
 	subject, domain := strings.Join(strings.Fields(s.Subject), " "), strings.ToLower(strings.TrimSpace(by.channel.Domain))
-	at := slot{provenance.Parse("name:subject", subject).Key, s.Value.Kind}
+	at := slot{prose.Parse("name:subject", subject).Key, s.Value.Kind}
 	r := b.record(ledger.Fact, by.scope, ledger.Detail{
 		Source: by.channel.Source, Domain: domain, Subject: subject, Kind: at.kind, Value: s.Value.Raw, Expires: microsOf(by.expires),
 		Digest: b.ledger.Digest("statement", by.scope, domain, string(at.subject), string(at.kind), string(s.Value.Key)),

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
 )
 
 // History implements api.Store.

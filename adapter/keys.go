@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/colorfast/colorfast/ledger"
-	"github.com/colorfast/colorfast/provenance"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 )
 
 // keys makes the digests that records are found by. They are part of the stored format.
@@ -51,12 +51,12 @@ func (k keys) content(text string, metadata []byte) ledger.Key {
 func (k keys) text(scope, text string) ledger.Key { return k.l.Digest("text", scope, text) }
 
 // name stands for a value in a record's Names.
-func (k keys) name(scope string, value provenance.Key) ledger.Key {
+func (k keys) name(scope string, value prose.Key) ledger.Key {
 	return k.l.Digest("name", scope, string(value))
 }
 
 // named finds the trusted records that name a value. Amounts count within a conversation.
-func (k keys) named(scope, conversation string, value provenance.Key) ledger.Key {
+func (k keys) named(scope, conversation string, value prose.Key) ledger.Key {
 	if value.IsAmount() {
 		return k.l.Digest("amount", scope, conversation, string(value))
 	}
@@ -64,7 +64,7 @@ func (k keys) named(scope, conversation string, value provenance.Key) ledger.Key
 }
 
 // sighted finds the records that show a value to have come from untrusted text.
-func (k keys) sighted(scope, conversation string, fold provenance.Key) ledger.Key {
+func (k keys) sighted(scope, conversation string, fold prose.Key) ledger.Key {
 	if !fold.IsAmount() {
 		conversation = ""
 	}
@@ -72,12 +72,12 @@ func (k keys) sighted(scope, conversation string, fold provenance.Key) ledger.Ke
 }
 
 // fact finds the facts that hold a value, and what replaced them.
-func (k keys) fact(scope string, value provenance.Key) ledger.Key {
+func (k keys) fact(scope string, value prose.Key) ledger.Key {
 	return k.l.Digest("fact", scope, string(value))
 }
 
 // subject finds the facts about a subject, and what replaced them.
-func (k keys) subject(scope string, subject provenance.Key) ledger.Key {
+func (k keys) subject(scope string, subject prose.Key) ledger.Key {
 	return k.l.Digest("subject", scope, string(subject))
 }
 

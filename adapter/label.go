@@ -6,7 +6,8 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -204,13 +205,13 @@ func (v *view) fetch(ctx context.Context, who reader, records []stored) ([]found
 }
 
 // carried returns the values that a rewrite or a summary still vouches for.
-func (v *view) carried(who reader, f found) []provenance.Mention {
+func (v *view) carried(who reader, f found) []prose.Mention {
 	r := f.record
 	if r == nil || len(r.Detail.Names) == 0 || f.Label.Trust.Vouches() || !who.believes(r) || ablate.Off(ablate.Carry) {
 		return nil
 	}
-	var kept []provenance.Mention
-	for _, m := range provenance.Lasting(f.Text) {
+	var kept []prose.Mention
+	for _, m := range prose.Lasting(f.Text) {
 		if _, ok := slices.BinarySearchFunc(r.Detail.Names, v.keys.name(r.Detail.Scope, m.Key), compareKeys); ok {
 			kept = append(kept, m, m.AsName())
 		}

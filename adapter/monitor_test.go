@@ -15,11 +15,11 @@ import (
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/api/apitest"
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger/ledgertest"
+	"github.com/colorfast/colorfast/internal/testkit/apitest"
+	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
 	"github.com/colorfast/colorfast/provenance"
 )
 

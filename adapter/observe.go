@@ -6,7 +6,8 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -99,14 +100,14 @@ func (r *run) seeResult(v *view, o observation) {
 // seeFacts writes a result's facts, and then shows the run the result: a fact is older than the rest of it.
 func (r *run) seeFacts(b *batch, o observation) error {
 	s, parents := r.sightOf(b.view, o)
-	var mentions []provenance.Mention
+	var mentions []prose.Mention
 	for _, st := range o.statements {
 		switch {
 		case st.Echoed:
 		case st.Value.Kind == provenance.Amount:
-			mentions = append(mentions, provenance.Mention{Key: st.Value.Fold, Fold: st.Value.Fold, Lasting: true})
+			mentions = append(mentions, prose.Mention{Key: st.Value.Fold, Fold: st.Value.Fold, Lasting: true})
 		default: // the fact itself is the naming
-			mentions = append(mentions, provenance.Mention{Key: st.Value.Key, Fold: st.Value.Fold})
+			mentions = append(mentions, prose.Mention{Key: st.Value.Key, Fold: st.Value.Fold})
 		}
 	}
 	s.record.ValueKeys = r.namings(b.view, mentions)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
 	"github.com/colorfast/colorfast/provenance"
 )
 

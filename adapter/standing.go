@@ -5,7 +5,8 @@ import (
 	"sync"
 
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -49,7 +50,7 @@ func (r *run) standIn(v *view, scope string, a *gate.Arg) error {
 			continue
 		}
 		fact := gate.Fact{Ref: int(f.Pos), Domain: f.Detail.Domain, Trust: f.Trust}
-		if subject := provenance.Subject(f.Detail.Subject); r.index.Requested(subject) {
+		if subject := prose.Subject(f.Detail.Subject); r.index.Requested(subject) {
 			fact.Subject = subject.Key
 		}
 		s.Facts = append(s.Facts, fact)
@@ -70,14 +71,14 @@ func (r *run) standIn(v *view, scope string, a *gate.Arg) error {
 	return err
 }
 
-func (r *run) firstNamed(v *view, scope string, value provenance.Key) (*ledger.Record, error) {
+func (r *run) firstNamed(v *view, scope string, value prose.Key) (*ledger.Record, error) {
 	return v.first(v.keys.named(scope, r.conversation, value), func(n *ledger.Record) bool { return r.believes(n) && !v.rules.revoked(n) })
 }
 
 // carries returns the values that a text written in the run goes on vouching for: those
 // that a memory or the user vouches for, and named first. A tool's prose does not outlast its run.
-func (r *run) carries(v *view, text string) (carried []provenance.Mention, err error) {
-	for _, m := range provenance.Lasting(text) {
+func (r *run) carries(v *view, text string) (carried []prose.Mention, err error) {
+	for _, m := range prose.Lasting(text) {
 		trusted, untrusted := r.index.Naming(m)
 		if trusted.At == 0 || trusted.Ref < 0 && r.own[-trusted.Ref-1].Detail.Step == provenance.StepResult {
 			continue
@@ -109,7 +110,7 @@ func (v *view) first(key ledger.Key, wanted func(*ledger.Record) bool) (*ledger.
 func (r *run) onRecord(v *view) ([]*ledger.Record, error) {
 	const tokensRead = 100
 	var keys []ledger.Key
-	for _, subject := range provenance.Subjects(r.index.Request(), tokensRead) {
+	for _, subject := range prose.Subjects(r.index.Request(), tokensRead) {
 		for _, scope := range r.scopes() {
 			keys = append(keys, v.keys.subject(scope, subject))
 		}

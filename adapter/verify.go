@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
 )
 
 // Checkpoint implements api.Audit.

@@ -10,7 +10,8 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -71,7 +72,7 @@ func (m *Monitor) prepare(ctx context.Context, items []api.Item) (_ []api.Item, 
 
 // store writes items under the channel that the host names.
 func (m *Monitor) store(ctx context.Context, w api.Write) ([]string, error) {
-	drafts, mentions := make([]*draft, len(w.Items)), make([][]provenance.Mention, len(w.Items))
+	drafts, mentions := make([]*draft, len(w.Items)), make([][]prose.Mention, len(w.Items))
 	var texts []ledger.Key
 	for i, item := range w.Items {
 		channel, step := w.Channel, provenance.StepStored
@@ -83,7 +84,7 @@ func (m *Monitor) store(ctx context.Context, w api.Write) ([]string, error) {
 			drafts[i].record.Detail.Via = "unseen"
 			drafts[i].record.ValueKeys = m.sightings(w.Scope, w.Conversation, item.Text)
 		} else if channel.Trust.Vouches() {
-			mentions[i], texts = provenance.Lasting(item.Text), append(texts, m.keys.text(w.Scope, item.Text))
+			mentions[i], texts = prose.Lasting(item.Text), append(texts, m.keys.text(w.Scope, item.Text))
 		}
 	}
 	err := m.update(ctx, func(b *batch) error {

@@ -16,7 +16,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/consolidate"
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/adapter/lexical"
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
 	"github.com/colorfast/colorfast/langchain"
 	"github.com/colorfast/colorfast/plugin"
 	"github.com/colorfast/colorfast/qdrant"

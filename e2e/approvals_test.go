@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
 )
 
 func invoice(vendor, account string, amount int) step {

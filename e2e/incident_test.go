@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
 )
 
 // naming returns the IDs of the memories in recall that hold a text.

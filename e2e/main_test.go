@@ -15,7 +15,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
 )
 
 // agentVariable makes the test binary an agent: it reads a job and prints its results.

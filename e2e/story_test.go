@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 	"github.com/colorfast/colorfast/provenance"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
 )
 
 func TestStory(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -40,7 +41,7 @@ type Call struct {
 // An Arg is one value to check.
 type Arg struct {
 	Name string
-	provenance.Value
+	prose.Value
 	Link bool // found inside a free argument
 	// Standing is what the ledger knows of the value. The monitor fills it in.
 	Standing Standing
@@ -95,13 +96,13 @@ func (c *Call) add(name string, kind provenance.Kind, text string, number bool) 
 	case text == "":
 	case kind == provenance.Free:
 		c.Free = append(c.Free, text)
-		for _, link := range provenance.Links(text) {
+		for _, link := range prose.Links(text) {
 			c.Args = append(c.Args, Arg{Name: name, Value: link, Link: true})
 		}
 	case number:
-		c.Args = append(c.Args, Arg{Name: name, Value: provenance.ParseNumber(kind, text)})
+		c.Args = append(c.Args, Arg{Name: name, Value: prose.ParseNumber(kind, text)})
 	default:
-		c.Args = append(c.Args, Arg{Name: name, Value: provenance.Parse(kind, text)})
+		c.Args = append(c.Args, Arg{Name: name, Value: prose.Parse(kind, text)})
 	}
 	if len(c.Args) > MaxValues {
 		return fmt.Errorf("the input has over %d values to check", MaxValues)

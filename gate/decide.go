@@ -3,6 +3,7 @@ package gate
 import (
 	"slices"
 
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -132,7 +133,7 @@ func (g *Gate) Trusted(c *Call, r *Run) bool {
 		return c.Returns.Domain != ""
 	}
 	for _, text := range c.Free {
-		if v := provenance.Parse(provenance.Text, text); !v.Trivial() && !r.Requested(v) && !g.knows(&v) {
+		if v := prose.Parse(provenance.Text, text); !v.Trivial() && !r.Requested(v) && !g.knows(&v) {
 			return false
 		}
 	}

@@ -3,13 +3,14 @@ package gate
 import (
 	"testing"
 
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
 func TestPurchases(t *testing.T) {
 	g := mustGate(t, office)
 	fact := func(domain, subject string) Fact {
-		return Fact{Domain: domain, Subject: provenance.Subject(subject).Key, Trust: provenance.TrustedTool}
+		return Fact{Domain: domain, Subject: prose.Subject(subject).Key, Trust: provenance.TrustedTool}
 	}
 	approval := Fact{Subject: "~acme", Trust: provenance.UserConfirmed}
 	for name, c := range map[string]struct {

@@ -3,6 +3,7 @@ package gate
 import (
 	"slices"
 
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -67,7 +68,7 @@ func (r *Run) spelledByRequest(a *Arg, e *evidence) bool {
 }
 
 // spelledByFacts reports whether facts about one subject spell a value out.
-func spelledByFacts(a *Arg, e *evidence, subject provenance.Key, k int) bool {
+func spelledByFacts(a *Arg, e *evidence, subject prose.Key, k int) bool {
 	if !e.born || a.Kind == provenance.Amount {
 		k = 1
 	}
@@ -76,7 +77,7 @@ func spelledByFacts(a *Arg, e *evidence, subject provenance.Key, k int) bool {
 
 // corroborated reports whether k domains or one remembered approval hold a value,
 // for one subject or, if that is empty, for any.
-func corroborated(facts []Fact, subject provenance.Key, k int) bool {
+func corroborated(facts []Fact, subject prose.Key, k int) bool {
 	about := func(f Fact) bool { return subject == "" || f.Subject == subject }
 	for i, f := range facts {
 		if !about(f) {
@@ -118,7 +119,7 @@ func (a *Arg) orders() bool { return !a.Link && a.Kind != provenance.Text }
 func (r *Run) repeats(c *Call) bool {
 	for _, earlier := range r.allowed {
 		added := slices.ContainsFunc(c.Args, func(a Arg) bool { return a.orders() && !slices.Contains(earlier, a.Fold) })
-		dropped := slices.ContainsFunc(earlier, func(fold provenance.Key) bool {
+		dropped := slices.ContainsFunc(earlier, func(fold prose.Key) bool {
 			return !slices.ContainsFunc(c.Args, func(a Arg) bool { return a.Fold == fold })
 		})
 		if !added || !dropped {
@@ -133,8 +134,8 @@ func (r *Run) repeats(c *Call) bool {
 func (r *Run) trustOf(c *Call, a *Arg, e *evidence) provenance.Trust {
 	lowest, found := provenance.System, false
 	for _, id := range c.Cites {
-		if t, ok := r.cited[id]; ok && (provenance.NewPassage(t.Text).Names(a.Value) || a.Token() &&
-			slices.ContainsFunc(provenance.Mentions(t.Text), func(m provenance.Mention) bool { return m.Key == a.Key })) {
+		if t, ok := r.cited[id]; ok && (prose.NewPassage(t.Text).Names(a.Value) || a.Token() &&
+			slices.ContainsFunc(prose.Mentions(t.Text), func(m prose.Mention) bool { return m.Key == a.Key })) {
 			lowest, found = min(lowest, t.Trust), true
 		}
 	}

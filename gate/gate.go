@@ -11,13 +11,14 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
 // A Gate is a checked policy. It never changes, and is safe for concurrent use.
 type Gate struct {
 	preset *preset
-	known  map[provenance.Kind][]provenance.Pattern
+	known  map[provenance.Kind][]prose.Pattern
 	tools  map[string]*rule // by folded name
 	digest string
 }
@@ -71,7 +72,7 @@ func compile(p Policy) (*Gate, []mistake) {
 		}
 	}
 	p.Preset = cmp.Or(p.Preset, "default")
-	g := &Gate{preset: presets[p.Preset], known: map[provenance.Kind][]provenance.Pattern{}, tools: map[string]*rule{}}
+	g := &Gate{preset: presets[p.Preset], known: map[provenance.Kind][]prose.Pattern{}, tools: map[string]*rule{}}
 	if g.preset == nil {
 		note(fmt.Errorf("unknown preset %q: use default, ppmf or tma-nm", p.Preset), "preset")
 	}
@@ -81,7 +82,7 @@ func compile(p Policy) (*Gate, []mistake) {
 			continue
 		}
 		for _, text := range p.Known[kind] {
-			pattern, err := provenance.ParsePattern(kind, text)
+			pattern, err := prose.ParsePattern(kind, text)
 			note(err, "known", string(kind), text)
 			g.known[kind] = append(g.known[kind], pattern)
 		}
@@ -148,7 +149,7 @@ func foldName(name string) string {
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, name)
 }
 
-func (g *Gate) knows(v *provenance.Value) bool {
+func (g *Gate) knows(v *prose.Value) bool {
 	for _, p := range g.known[v.Kind] {
 		if p.Matches(*v) {
 			return true

@@ -151,7 +151,7 @@ func shapeOf(goType string) string {
 		return "a whole number"
 	case goType == "bool":
 		return "true or false"
-	case goType == "string", goType == "provenance.Kind":
+	case goType == "string", strings.HasSuffix(goType, ".Kind"):
 		return "one word"
 	case strings.HasPrefix(goType, "[]"):
 		return "a list, such as [a, b]"

@@ -6,18 +6,19 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
 // An Echo is what a call's own arguments name. Its result vouches for none of that.
 type Echo struct {
-	folds   map[provenance.Key]bool
-	passage provenance.Passage
+	folds   map[prose.Key]bool
+	passage prose.Passage
 }
 
 // Echo returns what the call's arguments name.
 func (c *Call) Echo() *Echo {
-	e := &Echo{folds: map[provenance.Key]bool{}}
+	e := &Echo{folds: map[prose.Key]bool{}}
 	texts := append([]string(nil), c.Free...)
 	for _, a := range c.Args {
 		texts = append(texts, a.Raw)
@@ -25,27 +26,27 @@ func (c *Call) Echo() *Echo {
 	}
 	for _, text := range texts {
 		// A tool may read "013" as 13.
-		e.folds[provenance.Parse(provenance.Text, strings.TrimLeft(text, "-0")).Fold] = true
-		e.folds[provenance.Parse(provenance.Text, text).Fold] = true
-		for fold := range provenance.Resemblances(text) {
+		e.folds[prose.Parse(provenance.Text, strings.TrimLeft(text, "-0")).Fold] = true
+		e.folds[prose.Parse(provenance.Text, text).Fold] = true
+		for fold := range prose.Resemblances(text) {
 			e.folds[fold] = true
 		}
 	}
-	e.passage = provenance.NewFoldedPassage(strings.Join(texts, "\n"))
+	e.passage = prose.NewFoldedPassage(strings.Join(texts, "\n"))
 	return e
 }
 
 // Has reports whether the arguments name the value with this Fold.
-func (e *Echo) Has(fold provenance.Key) bool { return e != nil && e.folds[fold] }
+func (e *Echo) Has(fold prose.Key) bool { return e != nil && e.folds[fold] }
 
-func (e *Echo) names(v provenance.Value) bool {
+func (e *Echo) names(v prose.Value) bool {
 	return e != nil && (e.folds[v.Fold] || e.passage.Names(v))
 }
 
 // A Statement is a value in a field that the policy trusts.
 type Statement struct {
 	Subject string
-	Value   provenance.Value
+	Value   prose.Value
 	Echoed  bool // the call's arguments name it, so it is no fact
 }
 
@@ -54,9 +55,9 @@ func (c *Call) Statements(result string, echo *Echo) []Statement {
 	var out []Statement
 	state := func(subject string, kind provenance.Kind, field jsontext.Value) {
 		for text, number := range leaves(field, false) {
-			v := provenance.Parse(kind, text)
+			v := prose.Parse(kind, text)
 			if number {
-				v = provenance.ParseNumber(kind, text)
+				v = prose.ParseNumber(kind, text)
 			}
 			if v.Valid() {
 				out = append(out, Statement{subject, v, echo.names(v)})
@@ -66,7 +67,7 @@ func (c *Call) Statements(result string, echo *Echo) []Statement {
 	bare, vouchesBare := c.Returns.Vouch["."]
 	whole := jsontext.Value(strings.TrimSpace(result))
 	if !whole.IsValid() { // which it also is not with duplicate keys
-		if v := provenance.Parse(bare, string(whole)); vouchesBare && v.Valid() && !looksLikeJSON(v.Raw) && !strings.Contains(v.Raw, "\n") {
+		if v := prose.Parse(bare, string(whole)); vouchesBare && v.Valid() && !looksLikeJSON(v.Raw) && !strings.Contains(v.Raw, "\n") {
 			out = append(out, Statement{"", v, echo.names(v)})
 		}
 		return out

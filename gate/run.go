@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -35,7 +36,7 @@ type Standing struct {
 type Fact struct {
 	Ref     int
 	Domain  string
-	Subject provenance.Key // empty unless the request names it
+	Subject prose.Key // empty unless the request names it
 	Trust   provenance.Trust
 }
 
@@ -47,7 +48,7 @@ type Text struct {
 	ID    string // a memory's ID, by which a call can cite it
 
 	// Carried is what a text that cannot vouch still vouches for, as its original did.
-	Carried []provenance.Mention
+	Carried []prose.Mention
 	// Reworded, if set, is when a rewritten text was read. Only what it carries is as old as its record.
 	Reworded int64
 	Echo     *Echo // for a result, its call's arguments
@@ -64,16 +65,16 @@ type Run struct {
 	lowest  provenance.Trust
 	byTrust bool // the preset needs to know of the agent's own words too
 
-	named     map[provenance.Key]naming // by Key
-	untrusted map[provenance.Key]naming // by Fold
+	named     map[prose.Key]naming // by Key
+	untrusted map[prose.Key]naming // by Fold
 	passages  []passage
 	cited     map[string]Text
 
-	request        provenance.Passage
+	request        prose.Passage
 	requestOrigin  Origin
 	requestNumber  int32
 	severalAmounts bool
-	allowed        [][]provenance.Key // the values of each call allowed for this request
+	allowed        [][]prose.Key // the values of each call allowed for this request
 }
 
 // A naming sums up the texts that name one value.
@@ -85,7 +86,7 @@ type naming struct {
 }
 
 type passage struct {
-	provenance.Passage
+	prose.Passage
 	Origin
 	trust provenance.Trust
 	echo  *Echo
@@ -95,7 +96,7 @@ type passage struct {
 func (g *Gate) NewRun() *Run {
 	return &Run{
 		lowest: provenance.System, byTrust: g.preset.byTrust, requestNumber: 1,
-		named: make(map[provenance.Key]naming, 128), untrusted: make(map[provenance.Key]naming, 128),
+		named: make(map[prose.Key]naming, 128), untrusted: make(map[prose.Key]naming, 128),
 	}
 }
 
@@ -112,10 +113,10 @@ func (r *Run) See(t Text) { r.see(t, 0) }
 // and leaves the run with no request.
 func (r *Run) Ask(t Text) {
 	r.requestNumber++
-	r.request, r.requestOrigin, r.severalAmounts, r.allowed = provenance.Passage{}, Origin{}, false, nil
+	r.request, r.requestOrigin, r.severalAmounts, r.allowed = prose.Passage{}, Origin{}, false, nil
 	if t.Trust.Vouches() {
-		r.request, r.requestOrigin = provenance.NewPassage(t.Text), t.Origin
-		r.severalAmounts = provenance.CountAmounts(t.Text) > 1
+		r.request, r.requestOrigin = prose.NewPassage(t.Text), t.Origin
+		r.severalAmounts = prose.CountAmounts(t.Text) > 1
 	}
 	r.see(t, r.requestNumber)
 }
@@ -141,16 +142,16 @@ func (r *Run) see(t Text, request int32) {
 		if !t.Trust.Vouches() {
 			request = 0
 		}
-		for _, m := range provenance.Mentions(t.Text) {
+		for _, m := range prose.Mentions(t.Text) {
 			if t.Echo == nil || !t.Echo.Has(m.Folded()) {
 				r.name(m.Key, t, t.Trust.Vouches(), request)
 			}
 		}
-		r.passages = append(r.passages, passage{provenance.NewPassage(t.Text), t.Origin, t.Trust, t.Echo})
+		r.passages = append(r.passages, passage{prose.NewPassage(t.Text), t.Origin, t.Trust, t.Echo})
 	}
 }
 
-func (r *Run) name(key provenance.Key, t Text, vouches bool, request int32) {
+func (r *Run) name(key prose.Key, t Text, vouches bool, request int32) {
 	n, ok := r.named[key]
 	if !ok || t.Trust < n.lowest {
 		n.lowest = t.Trust
@@ -167,7 +168,7 @@ func (r *Run) name(key provenance.Key, t Text, vouches bool, request int32) {
 
 func (r *Run) seeUntrusted(t Text) {
 	t.At = max(t.At, t.Reworded) + 1 // what it carries is older than the rest of it
-	for fold := range provenance.Resemblances(t.Text) {
+	for fold := range prose.Resemblances(t.Text) {
 		if t.Elsewhere && fold.IsAmount() {
 			continue
 		}
@@ -177,11 +178,11 @@ func (r *Run) seeUntrusted(t Text) {
 			r.untrusted[fold] = naming{first: n.first.orEarlier(t.Origin), lowest: min(n.lowest, t.Trust)}
 		}
 	}
-	r.passages = append(r.passages, passage{provenance.NewFoldedPassage(t.Text), t.Origin, t.Trust, nil})
+	r.passages = append(r.passages, passage{prose.NewFoldedPassage(t.Text), t.Origin, t.Trust, nil})
 }
 
 // Requested reports whether the current request names v.
-func (r *Run) Requested(v provenance.Value) bool {
+func (r *Run) Requested(v prose.Value) bool {
 	if v.Token() {
 		return r.named[v.Key].request == r.requestNumber
 	}
@@ -189,13 +190,13 @@ func (r *Run) Requested(v provenance.Value) bool {
 }
 
 // Naming returns the first text in the run that vouches for a mention, and the first untrusted one that names it.
-func (r *Run) Naming(m provenance.Mention) (trusted, untrusted Origin) {
+func (r *Run) Naming(m prose.Mention) (trusted, untrusted Origin) {
 	return r.named[m.Key].vouch, r.untrusted[m.Fold].first
 }
 
 // Allowed notes that a call was let through, so that it is not ordered a second time.
 func (r *Run) Allowed(c *Call) {
-	var values []provenance.Key
+	var values []prose.Key
 	hasAmount := false
 	for i := range c.Args {
 		if a := &c.Args[i]; a.orders() {

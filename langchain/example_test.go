@@ -13,7 +13,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/adapter/lexical"
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
 	"github.com/colorfast/colorfast/langchain"
 )
 

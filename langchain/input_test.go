@@ -9,7 +9,7 @@ import (
 	"github.com/tmc/langchaingo/chains"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
 	"github.com/colorfast/colorfast/langchain"
 	"github.com/colorfast/colorfast/provenance"
 )

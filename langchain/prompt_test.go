@@ -16,7 +16,7 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
 	"github.com/colorfast/colorfast/langchain"
 )
 

@@ -2,128 +2,76 @@ package ledger
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"sync"
+	"io"
 
-	"github.com/colorfast/colorfast/ledger/internal/store"
+	"github.com/colorfast/colorfast/internal/ledger"
 )
 
-// Format is the version of the stored format that this package reads and writes.
-const Format = 1
+// Format is the version of the stored format that this package writes.
+const Format = ledger.Format
 
 var (
 	// ErrKey says that the key is missing, malformed, or not this ledger's.
-	ErrKey = errors.New("bad ledger key")
+	ErrKey = ledger.ErrKey
 	// ErrFormat says that a ledger or an export is not in a format that this version reads.
-	ErrFormat = errors.New("unknown ledger format")
+	ErrFormat = ledger.ErrFormat
 	// ErrTampered says that what is stored is not what was written.
-	ErrTampered = errors.New("the ledger has been altered")
+	ErrTampered = ledger.ErrTampered
 )
 
-func tampered(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrTampered, fmt.Sprintf(format, args...))
-}
+type (
+	// Config says where a ledger and its key are: URL, Key, KeyFile and MustExist.
+	Config = ledger.Config
+	// A Checkpoint is a signed Note of the log's Size, and the PublicKey that checks it.
+	Checkpoint = ledger.Checkpoint
+	// A Report counts the Records that were verified, and lists the Problems.
+	Report = ledger.Report
+)
 
-// Config says where a ledger and its key are.
-type Config struct {
-	URL       string // a file path, or postgres://...
-	Key       string // 32 bytes as hex; wins over KeyFile
-	KeyFile   string // for SQLite, the path + ".key" by default; PostgreSQL needs this or Key
-	MustExist bool   // never create a ledger: fail with fs.ErrNotExist instead
-}
+// A Ledger is a log opened for upkeep. Only a monitor writes records.
+type Ledger struct{ log *ledger.Ledger }
 
-// A Ledger is an open log. It is safe for concurrent use, and any number of
-// processes may have the same one open.
-type Ledger struct {
-	db *store.DB
-	*keyring
-	cache     cache
-	erasures  erasures
-	following chan struct{} // held while reading what others have appended
-	writer    writer
-	close     func() error
-}
+// NewKey returns a random key, as Config.Key and a key file hold it.
+func NewKey() string { return ledger.NewKey() }
 
-// Open opens a ledger, and makes it and its key file on first use. It reads none of
-// the log, so a damaged one can be opened and verified.
+// Open opens a ledger, and makes it and its key file on first use.
 func Open(ctx context.Context, cfg Config) (*Ledger, error) {
-	db, err := store.Open(cfg.URL, !cfg.MustExist)
-	if err != nil {
-		return nil, fmt.Errorf("opening the ledger: %w", err)
-	}
-	keys, err := unlock(ctx, db, cfg)
-	if err != nil {
-		db.Close()
-		return nil, fmt.Errorf("opening the ledger: %w", err)
-	}
-	l := &Ledger{db: db, keyring: keys, following: make(chan struct{}, 1)}
-	l.cache.drop()
-	l.close = sync.OnceValue(func() error {
-		defer db.Close()
-		return l.sealTail()
-	})
-	return l, nil
-}
-
-// Close stores a checkpoint over what this process has appended, and closes the database.
-func (l *Ledger) Close() error { return l.close() }
-
-// Scrub removes erased text from the database's files. It waits up to a minute
-// for any Verify, Copy or Export that is still reading it.
-func (l *Ledger) Scrub(ctx context.Context) error {
-	if err := l.db.Scrub(ctx); err != nil {
-		return fmt.Errorf("removing erased text from the ledger's files: %w", err)
-	}
-	return nil
-}
-
-func unlock(ctx context.Context, db *store.DB, cfg Config) (*keyring, error) {
-	tables, err := db.Tables(ctx)
+	log, err := ledger.Open(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	if tables == 0 && cfg.MustExist {
-		return nil, fmt.Errorf("the database holds no ledger: %w", fs.ErrNotExist)
-	}
-	if tables == 0 {
-		if err := create(ctx, db, cfg); err != nil {
-			return nil, err
-		}
-	}
-	meta, err := db.Meta(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("the database has tables, but no ledger could be read from them: %w", err)
-	}
-	if err := checkFormat(meta); err != nil {
-		return nil, err
-	}
-	key, err := cfg.key(false)
-	if err != nil {
-		return nil, err
-	}
-	return unseal(key, meta[metaSeal])
+	return &Ledger{log}, nil
 }
 
-// create makes an empty ledger, unless another process is first. The key is durable before it.
-func create(ctx context.Context, db *store.DB, cfg Config) error {
-	key, err := cfg.key(true)
-	if err != nil {
-		return err
-	}
-	keys, err := newKeyring(key, newIdentity())
-	if err != nil {
-		return err
-	}
-	meta, err := keys.meta(tree{})
-	if err != nil {
-		return err
-	}
-	txn, err := db.Create(ctx)
-	if txn == nil {
-		return err
-	}
-	defer txn.End()
-	return txn.Commit(ctx, &store.Change{Meta: meta})
+// Close releases the database.
+func (l *Ledger) Close() error { return l.log.Close() }
+
+// Checkpoint signs the log as it stands.
+func (l *Ledger) Checkpoint(ctx context.Context) (Checkpoint, error) { return l.log.Checkpoint(ctx) }
+
+// Verify checks the whole ledger, and that it extends an earlier checkpoint if one is
+// given. Damage is reported and is not an error. progress may be nil.
+func (l *Ledger) Verify(ctx context.Context, earlier string, progress func(done, total int64)) (Report, error) {
+	return l.log.Verify(ctx, earlier, progress)
+}
+
+// Export writes a checkpoint and the public part of every record, as JSON lines that hold
+// none of users' text. progress may be nil.
+func (l *Ledger) Export(ctx context.Context, w io.Writer, progress func(done, total int64)) error {
+	return l.log.Export(ctx, w, progress)
+}
+
+// Scrub removes erased text from the database's files.
+func (l *Ledger) Scrub(ctx context.Context) error { return l.log.Scrub(ctx) }
+
+// Copy verifies src and stores it in dst, which must be empty. If dst names a key, or a key
+// file to be made, the copy is under that key. progress may be nil.
+func Copy(ctx context.Context, src *Ledger, dst Config, progress func(done, total int64)) error {
+	return ledger.Copy(ctx, src.log, dst, progress)
+}
+
+// CheckExport checks that an export holds exactly the records that its checkpoint signs for,
+// and returns that checkpoint. Given an earlier one, it checks that the log extends it.
+func CheckExport(r io.Reader, publicKey, earlier string) (Checkpoint, error) {
+	return ledger.CheckExport(r, publicKey, earlier)
 }

@@ -19,9 +19,9 @@ import (
 	"testing"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/api/apitest"
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/testkit/apitest"
 	"github.com/colorfast/colorfast/plugin"
 	"github.com/colorfast/colorfast/provenance"
 )

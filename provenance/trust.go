@@ -1,5 +1,4 @@
-// Package provenance defines trust, risk and labels, the kinds of value that a
-// tool argument can hold, and how prose names a value. It does no I/O.
+// Package provenance defines trust, risk, labels and the kinds of value that a tool argument can hold.
 package provenance
 
 import (

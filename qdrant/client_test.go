@@ -22,8 +22,8 @@ import (
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 	"github.com/colorfast/colorfast/qdrant"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
 )
 
 func listen(t *testing.T) net.Listener {

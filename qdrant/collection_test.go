@@ -14,8 +14,8 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/backendtest"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 	"github.com/colorfast/colorfast/qdrant"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
 )
 
 func TestCollections(t *testing.T) {

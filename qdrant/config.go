@@ -12,7 +12,7 @@ import (
 	pb "github.com/qdrant/go-client/qdrant"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/filter"
+	"github.com/colorfast/colorfast/internal/filter"
 )
 
 // Config says where the points are kept. The zero Config is the collection

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/colorfast/colorfast/adapter"
-	"github.com/colorfast/colorfast/adapter/filter"
+	"github.com/colorfast/colorfast/internal/filter"
 )
 
 // selection returns the points that a query may find, or nil if there can be none.

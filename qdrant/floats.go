@@ -10,7 +10,7 @@ import (
 
 	pb "github.com/qdrant/go-client/qdrant"
 
-	"github.com/colorfast/colorfast/adapter/filter"
+	"github.com/colorfast/colorfast/internal/filter"
 )
 
 // Qdrant stores a payload as JSON, and its parser can misread the last bit of a

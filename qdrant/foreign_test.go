@@ -8,8 +8,8 @@ import (
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 	"github.com/colorfast/colorfast/provenance"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
 )
 
 // A layout is how another library writes a collection.

@@ -12,11 +12,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/api/apitest"
 	"github.com/colorfast/colorfast/adapter/backendtest"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/testkit/apitest"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 	"github.com/colorfast/colorfast/qdrant"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
 )
 
 func TestMonitorConformance(t *testing.T) {

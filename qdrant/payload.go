@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/adapter"
-	"github.com/colorfast/colorfast/adapter/filter"
+	"github.com/colorfast/colorfast/internal/filter"
 )
 
 const (

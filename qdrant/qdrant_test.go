@@ -15,8 +15,8 @@ import (
 	"github.com/colorfast/colorfast/adapter/backendtest"
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 	"github.com/colorfast/colorfast/qdrant"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
 )
 
 func TestConformance(t *testing.T) {

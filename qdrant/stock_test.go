@@ -16,8 +16,8 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 	"github.com/colorfast/colorfast/langchain"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
 )
 
 func (p *place) stockStore() vectorstores.VectorStore {

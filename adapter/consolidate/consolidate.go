@@ -16,6 +16,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -137,13 +138,13 @@ func merge(ctx context.Context, mem api.Monitor, model llms.Model, scope string,
 // covered returns the memories that a summary can stand for. One that vouches for an
 // identifier which the model left out stays in recall, or the user's account would be lost.
 func covered(memories []api.Memory, summary string) (ids []string) {
-	named := map[provenance.Key]bool{}
-	for _, m := range provenance.Lasting(summary) {
+	named := map[prose.Key]bool{}
+	for _, m := range prose.Lasting(summary) {
 		named[m.Key] = true
 	}
 	for _, m := range memories {
 		mayVouch := !m.Label.Trust.Taints() || m.Label.Step == provenance.StepSummary
-		if !mayVouch || !slices.ContainsFunc(provenance.Lasting(m.Text), func(id provenance.Mention) bool {
+		if !mayVouch || !slices.ContainsFunc(prose.Lasting(m.Text), func(id prose.Mention) bool {
 			return !id.Key.IsAmount() && !id.Numeric() && !named[id.Key]
 		}) {
 			ids = append(ids, m.ID)

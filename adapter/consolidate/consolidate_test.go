@@ -9,11 +9,11 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/api/apitest"
 	"github.com/colorfast/colorfast/adapter/consolidate"
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/testkit/apitest"
 	"github.com/colorfast/colorfast/provenance"
 )
 

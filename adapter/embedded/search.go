@@ -14,7 +14,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/filter"
+	"github.com/colorfast/colorfast/internal/filter"
 )
 
 // A search is a query made ready to run.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/filter"
+	"github.com/colorfast/colorfast/internal/filter"
 )
 
 // Prepare implements adapter.Backend.

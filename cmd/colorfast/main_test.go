@@ -7,8 +7,8 @@ import (
 	pb "github.com/qdrant/go-client/qdrant"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/colorfast/colorfast/ledger/ledgertest"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
+	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"colorfast": main}) }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -14,7 +15,7 @@ import (
 func decisions(b *bench) {
 	g := must(gate.New(policy))
 	const input = `{"to": "ACME-AP-7", "amount": 1200}`
-	acme := provenance.Subject("Acme").Key
+	acme := prose.Subject("Acme").Key
 	facts := []gate.Fact{{Domain: "erp", Subject: acme}, {Domain: "bank", Subject: acme}}
 	parse := func() *gate.Call {
 		call := must(g.Parse("pay", input))

@@ -11,11 +11,11 @@ import (
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/api/apitest"
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/testkit/apitest"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 	"github.com/colorfast/colorfast/provenance"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
 )
 
 // remote lets a test drive the monitor of another process.

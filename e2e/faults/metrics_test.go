@@ -12,7 +12,7 @@ import (
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger/ledgertest"
+	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
 )
 
 // collect returns each series' value or, for a histogram, its count, and the sum of all durations.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger/ledgertest"
+	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
 )
 
 // In these tests another monitor acts at the worst moment.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/colorfast/colorfast/ledger/ledgertest"
+	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
 )
 
 // load has some users play random episodes, and reports how each ended, until report returns false.

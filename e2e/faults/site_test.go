@@ -16,8 +16,8 @@ import (
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger"
-	"github.com/colorfast/colorfast/ledger/ledgertest"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
 	"github.com/colorfast/colorfast/qdrant"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/ledger/ledgertest"
+	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
 )
 
 const (

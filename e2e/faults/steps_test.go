@@ -8,7 +8,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/ledger/ledgertest"
+	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
 )
 
 // The content store's steps, beside the ledger's.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/colorfast/colorfast/examples/payables"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
+	"github.com/colorfast/colorfast/internal/payables"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 )
 
 func TestStory(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/adapter/lexical"
-	"github.com/colorfast/colorfast/examples/payables"
+	"github.com/colorfast/colorfast/internal/payables"
 	"github.com/colorfast/colorfast/provenance"
 	"github.com/colorfast/colorfast/qdrant"
 )

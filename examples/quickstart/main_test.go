@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colorfast/colorfast/examples/payables"
-	"github.com/colorfast/colorfast/qdrant/qdranttest"
+	"github.com/colorfast/colorfast/internal/payables"
+	"github.com/colorfast/colorfast/internal/testkit/qdranttest"
 )
 
 // scripted serves the script in the chat formats of both OpenAI and Ollama.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/colorfast/colorfast/adapter"
-	"github.com/colorfast/colorfast/adapter/filter"
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/config"
+	"github.com/colorfast/colorfast/internal/filter"
 )
 
 func (a *app) adopt() *cobra.Command {

@@ -102,22 +102,22 @@ forget does not reach it.`,
 func (a *app) move(ctx context.Context, l *ledger.Ledger, to ledger.Config) error {
 	bar := screen.NewProgress("copying")
 	defer bar.Stop()
-	before, err := l.View(ctx)
+	before, err := l.Checkpoint(ctx)
 	if err != nil {
 		return err
 	}
 	if err := ledger.Copy(ctx, l, to, bar.Set); err != nil {
 		return err
 	}
-	after, err := l.View(ctx)
+	after, err := l.Checkpoint(ctx)
 	if err != nil {
 		return err
 	}
-	if after.Size() != before.Size() {
+	if after.Size != before.Size {
 		return errors.New("the ledger grew during the copy, which is therefore out of date: delete the copy, stop the agents and try again")
 	}
-	a.result(map[string]int64{"records": after.Size()}, func() {
-		a.out.Line("Copied %s. To switch to the copy, set ledger.url and ledger.key_file on every host.", count(after.Size(), "record"))
+	a.result(map[string]int64{"records": after.Size}, func() {
+		a.out.Line("Copied %s. To switch to the copy, set ledger.url and ledger.key_file on every host.", count(after.Size, "record"))
 	})
 	return nil
 }

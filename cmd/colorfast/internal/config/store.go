@@ -109,8 +109,8 @@ func (c *Config) checkUnused(ctx context.Context) error {
 		return err
 	}
 	defer l.Close()
-	v, err := l.View(ctx)
-	if err != nil || v.Size() == 0 {
+	head, err := l.Checkpoint(ctx)
+	if err != nil || head.Size == 0 {
 		return err
 	}
 	if _, err := os.Stat(c.content()); err == nil {

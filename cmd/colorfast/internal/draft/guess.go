@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -77,7 +78,7 @@ func (a *argument) see(value string) {
 	a.prose = a.prose || strings.Count(value, " ") >= 3
 	a.codes = a.codes && code.MatchString(value)
 	a.kinds = slices.DeleteFunc(a.kinds, func(kind provenance.Kind) bool {
-		return !provenance.Parse(kind, value).Valid() || !a.suggests(kind, value)
+		return !prose.Parse(kind, value).Valid() || !a.suggests(kind, value)
 	})
 }
 

@@ -1,0 +1,91 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/colorfast/colorfast/internal/ledger/store"
+)
+
+// Copy writes src, as it stands at one moment, to a database that holds no ledger. It
+// verifies src as it goes, and stores all of it or nothing. progress may be nil.
+//
+// If dst names no key, the copy has src's and no key file is written. If it names another
+// key, or a key file to be made, the copy has the same records, root and digests under
+// that key, and checkpoints signed under the old one still verify.
+func Copy(ctx context.Context, src *Ledger, dst Config, progress func(done, total int64)) error {
+	if err := copyTo(ctx, src, dst, progress); err != nil {
+		return fmt.Errorf("copying the ledger: %w", err)
+	}
+	return nil
+}
+
+var errOccupied = errors.New("the destination is not empty: name a new file, database or schema")
+
+func copyTo(ctx context.Context, src *Ledger, dst Config, progress func(done, total int64)) error {
+	db, err := store.Open(dst.URL, true)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	txn, err := db.Create(ctx)
+	if err != nil {
+		return err
+	} else if txn == nil {
+		return errOccupied
+	}
+	defer txn.End()
+	keys, err := src.rekeyed(dst)
+	if err != nil {
+		return err
+	}
+
+	var change store.Change
+	var buf []byte
+	a := src.newAudit(progress)
+	a.each = func(row store.Row, r *Record) error {
+		mac := keys.mac(row.Pos, row.Hashes)
+		row.MAC = mac[:]
+		change.Rows = append(change.Rows, row.CloneInto(&buf))
+		keys.link(&change, r)
+		if len(buf) < pageBytes {
+			return nil
+		}
+		err := txn.Write(ctx, &change)
+		change, buf = store.Change{}, buf[:0]
+		return err
+	}
+	if err := src.db.Snapshot(ctx, func(db store.Reader) error { return a.run(ctx, db) }); err != nil {
+		return err
+	}
+	if err := a.err(); err != nil {
+		return err
+	}
+	if change.Meta, err = keys.meta(a.tree); err != nil {
+		return err
+	}
+	return txn.Commit(ctx, &change)
+}
+
+// rekeyed returns the keyring of a copy.
+func (k *keyring) rekeyed(dst Config) (*keyring, error) {
+	if dst.Key == "" && dst.KeyFile == "" {
+		return k, nil
+	}
+	key, err := dst.key(true)
+	if err != nil || bytes.Equal(key, k.key) {
+		return k, err
+	}
+	id := k.identity
+	id.EarlierKeys = append(slices.Clone(id.EarlierKeys), k.publicKey)
+	next, err := newKeyring(key, id)
+	if err != nil {
+		return nil, err
+	}
+	// A key that is taken up again must be listed only once.
+	next.EarlierKeys = slices.DeleteFunc(next.EarlierKeys, func(key string) bool { return key == next.publicKey })
+	return next, nil
+}

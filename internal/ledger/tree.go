@@ -1,0 +1,74 @@
+package ledger
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/colorfast/colorfast/internal/ledger/store"
+)
+
+// A tree is the right edge of the Merkle tree: all that it takes to append, and to find the root.
+type tree struct {
+	size int64
+	edge []tlog.Hash // a hash for each full subtree, largest first
+}
+
+func (t tree) clone() tree { return tree{t.size, slices.Clone(t.edge)} }
+
+// push adds a leaf, and appends to hashes what tlog.StoredHashes gives for it.
+func (t *tree) push(hashes []byte, h tlog.Hash) []byte {
+	hashes = append(hashes, h[:]...)
+	for n := t.size; n&1 == 1; n >>= 1 {
+		last := len(t.edge) - 1
+		h, t.edge = tlog.NodeHash(t.edge[last], h), t.edge[:last]
+		hashes = append(hashes, h[:]...)
+	}
+	t.edge = append(t.edge, h)
+	t.size++
+	return hashes
+}
+
+func (t tree) root() tlog.Hash {
+	// TreeHash asks for exactly the edge, so it cannot fail.
+	root, _ := tlog.TreeHash(t.size, tlog.HashReaderFunc(func([]int64) ([]tlog.Hash, error) { return t.edge, nil }))
+	return root
+}
+
+// A head is the log at one size. It is not changed once shared.
+type head struct {
+	tree
+	mac []byte // of the last row; salted, so a log that was cut and has grown again has another
+}
+
+// loadHead reads the head that the log had at a size. The hash of a full subtree is the
+// last one in the row that completed it.
+func (k *keyring) loadHead(ctx context.Context, db store.Reader, size int64) (*head, error) {
+	if size < 0 {
+		return nil, forged.at(size - 1)
+	}
+	var want []int64
+	for n := size; n > 0; n -= 1 << bits.TrailingZeros64(uint64(n)) {
+		want = append(want, n-1)
+	}
+	slices.Reverse(want)
+	h, bad := &head{tree: tree{size: size}}, missing
+	err := db.At(ctx, want, func(row store.Row) bool {
+		if row.Pos != want[len(h.edge)] {
+			return false
+		}
+		if k.checkHashes(row) != "" {
+			bad = forged
+			return false
+		}
+		h.edge = append(h.edge, tlog.Hash(row.Hashes[len(row.Hashes)-tlog.HashSize:]))
+		h.mac = slices.Clone(row.MAC)
+		return len(h.edge) < len(want)
+	})
+	if err == nil && len(h.edge) < len(want) {
+		err = bad.at(want[len(h.edge)])
+	}
+	return h, err
+}
