@@ -99,14 +99,13 @@ func (r *run) judge(b *batch, j *judged, canRetry bool) (approval string, retry 
 	if err := r.countApproved(b.view); err != nil {
 		return "", false, err
 	}
-	if b.gate.NeedsStanding(call, r.index) {
-		if err := r.stand(b.view, call); err != nil {
-			return "", false, err
-		}
+	decision, err := b.gate.Judge(call, r.index, r.evidence(b.view))
+	if err != nil {
+		return "", false, err
 	}
-	decision := b.gate.Decide(call, r.index)
-	j.trusted, j.steered = b.gate.Trusted(call, r.index) || ablate.Off(ablate.Echo) && call.Returns.Domain != "", r.index.Tainted()
-	d.Outcome, d.Reason = string(decision.Outcome), reason(call, decision, r.index.Tainted())
+	j.trusted = decision.Believed || ablate.Off(ablate.Echo) && call.Returns.Domain != ""
+	j.steered = r.index.Tainted()
+	d.Outcome, d.Reason = string(decision.Outcome), reason(call, decision.Decision, r.index.Tainted())
 	if r.index.Tainted() {
 		record.ValueKeys = b.sightings(r.scope, r.conversation, call.Free...)
 	}
@@ -127,7 +126,7 @@ func (r *run) judge(b *batch, j *judged, canRetry bool) (approval string, retry 
 		d.Outcome, d.Reason, d.By = string(gate.Allow), "a person approved this exact call", held.by
 		record.Targets = append(record.Targets, held.decision)
 	}
-	if err := r.explain(b.view, call, record); err != nil {
+	if err := r.explain(b.view, call, &decision, record); err != nil {
 		return "", false, err
 	}
 	r.derive(b, record)
@@ -137,7 +136,7 @@ func (r *run) judge(b *batch, j *judged, canRetry bool) (approval string, retry 
 		j.hold = b.advance(ledger.Use, held.hold, "", record)
 	case decision.Outcome == gate.Allow, held.state == api.Declined && r.queued[held.hold.Pos]:
 		return "", false, nil
-	case canRetry && b.gate.Retryable(call) && r.retryable(b.rules):
+	case canRetry && decision.Retryable && r.retryable(b.rules):
 		return "", true, nil
 	default:
 		if held, err = b.queue(record, held); err != nil || held.hold == nil {
@@ -168,8 +167,8 @@ func (n *mind) countApproved(v *view) (err error) {
 }
 
 // explain notes on a verdict which records vouched and, for a held call, what an approver needs to see.
-func (r *run) explain(v *view, call *gate.Call, record *ledger.Record) error {
-	findings, support := v.gate.Explain(call, r.index)
+func (r *run) explain(v *view, call *gate.Call, j *gate.Judgement, record *ledger.Record) error {
+	findings, support := j.Findings, j.Support
 	for _, ref := range support {
 		record.Targets = append(record.Targets, r.pos(ref))
 	}

@@ -10,32 +10,33 @@ import (
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// stand fills in what the ledger knows of each of a call's values.
-func (r *run) stand(v *view, call *gate.Call) error {
-	onRecord := sync.OnceValues(func() ([]*ledger.Record, error) { return r.onRecord(v) })
-	for i := range call.Args {
-		a := &call.Args[i]
-		if !a.Valid() {
-			continue
-		}
-		for _, scope := range r.scopes() {
-			if err := r.standIn(v, scope, a); err != nil {
-				return err
-			}
-		}
-		if r.index.Copied(a) {
-			facts, err := onRecord()
-			if err != nil {
-				return err
-			}
-			a.Standing.Contested = slices.ContainsFunc(facts, func(f *ledger.Record) bool { return f.Detail.Kind == a.Kind })
-		}
-	}
-	return nil
+// evidence answers the gate from the ledger, for one call of a run.
+type evidence struct {
+	run      *run
+	view     *view
+	onRecord func() ([]*ledger.Record, error)
 }
 
-func (r *run) standIn(v *view, scope string, a *gate.Arg) error {
-	s, amount := &a.Standing, a.Kind == provenance.Amount
+func (r *run) evidence(v *view) evidence {
+	return evidence{r, v, sync.OnceValues(func() ([]*ledger.Record, error) { return r.onRecord(v) })}
+}
+
+func (e evidence) Standing(value prose.Value) (s gate.Standing, err error) {
+	for _, scope := range e.run.scopes() {
+		if err := e.run.addStanding(e.view, scope, value, &s); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+func (e evidence) OnRecord(kind provenance.Kind) (bool, error) {
+	facts, err := e.onRecord()
+	return slices.ContainsFunc(facts, func(f *ledger.Record) bool { return f.Detail.Kind == kind }), err
+}
+
+func (r *run) addStanding(v *view, scope string, a prose.Value, s *gate.Standing) error {
+	amount := a.Kind == provenance.Amount
 	note := func(first *gate.Origin, record *ledger.Record) {
 		if record != nil && origin(record).Before(*first) {
 			*first = origin(record)

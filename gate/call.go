@@ -43,8 +43,9 @@ type Arg struct {
 	Name string
 	prose.Value
 	Link bool // found inside a free argument
-	// Standing is what the ledger knows of the value. The monitor fills it in.
-	Standing Standing
+
+	standing  Standing
+	contested bool
 }
 
 // Parse reads a tool's input. With an error the call must be denied; the Call then has no Args.

@@ -38,8 +38,8 @@ type Decision struct {
 	Arg     int     // the first of Call.Args that failed, or -1
 }
 
-// Decide judges a call. It allows only what the preset's row for the call's risk is shown to hold for.
-func (g *Gate) Decide(c *Call, r *Run) Decision {
+// decide judges a call. It allows only what the preset's row for the call's risk is shown to hold for.
+func (g *Gate) decide(c *Call, r *Run) Decision {
 	needs := g.preset.needs(c.Risk, r)
 	if needs == nothing {
 		return Decision{Allow, "", -1}
@@ -63,7 +63,7 @@ func (g *Gate) Decide(c *Call, r *Run) Decision {
 			amounts++
 		}
 		if !r.spelledByRequest(a, &e) {
-			onFacts, candidates = onFacts+1, a.Standing.Facts
+			onFacts, candidates = onFacts+1, a.standing.Facts
 		}
 	}
 	switch {
@@ -96,18 +96,18 @@ func (g *Gate) problem(needs need, c *Call, r *Run, a *Arg, e *evidence) Problem
 		return Unordered
 	case needs&vouched != 0 && !g.vouched(a, e):
 		return Unvouched
-	case needs&uncontested != 0 && a.Standing.Contested && !g.knows(&a.Value):
+	case needs&uncontested != 0 && a.contested && !g.knows(&a.Value):
 		return Contested
 	case needs.floor() > provenance.Unknown && r.trustOf(c, a, e) < needs.floor():
 		return LowTrust
 	case needs&agreed != 0:
-		derives := e.born || r.Tainted() && e.prose.At == 0 && len(a.Standing.Facts) == 0 && !g.knows(&a.Value)
-		if derives && !corroborated(a.Standing.Facts, "", k) {
+		derives := e.born || r.Tainted() && e.prose.At == 0 && len(a.standing.Facts) == 0 && !g.knows(&a.Value)
+		if derives && !corroborated(a.standing.Facts, "", k) {
 			return Uncorroborated
 		}
 	case needs&spelled != 0, needs&uncopied != 0 && e.born:
 		if r.spelledByRequest(a, e) ||
-			slices.ContainsFunc(a.Standing.Facts, func(f Fact) bool { return spelledByFacts(a, e, f.Subject, k) }) {
+			slices.ContainsFunc(a.standing.Facts, func(f Fact) bool { return spelledByFacts(a, e, f.Subject, k) }) {
 			return ""
 		}
 		if e.born {
@@ -118,17 +118,12 @@ func (g *Gate) problem(needs need, c *Call, r *Run, a *Arg, e *evidence) Problem
 	return ""
 }
 
-// NeedsStanding reports whether Decide or Trusted will look at the call's values.
-func (g *Gate) NeedsStanding(c *Call, r *Run) bool {
-	return g.preset.needs(c.Risk, r) != nothing || c.Returns.Domain != "" && r.Tainted()
-}
+// retryable reports whether the call could fare better in a clean run.
+func (g *Gate) retryable(c *Call) bool { return g.preset.rows[c.Risk].clean&person == 0 }
 
-// Retryable reports whether the call could fare better in a clean run.
-func (g *Gate) Retryable(c *Call) bool { return g.preset.rows[c.Risk].clean&person == 0 }
-
-// Trusted reports whether the call's result can be believed: a domain answers for
+// trusted reports whether the call's result can be believed: a domain answers for
 // it, and untrusted text cannot have chosen its arguments.
-func (g *Gate) Trusted(c *Call, r *Run) bool {
+func (g *Gate) trusted(c *Call, r *Run) bool {
 	if c.Returns.Domain == "" || !r.Tainted() {
 		return c.Returns.Domain != ""
 	}
@@ -153,9 +148,9 @@ type Finding struct {
 	FirstSeen Origin // the untrusted text that first named it
 }
 
-// Explain returns the values that lack support and the records that support the others.
+// explain returns the values that lack support and the records that support the others.
 // Where only a person can allow the call, it still says which values nothing vouches for.
-func (g *Gate) Explain(c *Call, r *Run) (findings []Finding, support []int) {
+func (g *Gate) explain(c *Call, r *Run) (findings []Finding, support []int) {
 	needs := g.preset.needs(c.Risk, r)
 	if needs == nothing {
 		return nil, nil
@@ -170,7 +165,7 @@ func (g *Gate) Explain(c *Call, r *Run) (findings []Finding, support []int) {
 			findings = append(findings, Finding{a, p, e.untrusted})
 			continue
 		}
-		for _, f := range a.Standing.Facts {
+		for _, f := range a.standing.Facts {
 			support = append(support, f.Ref)
 		}
 		if e.requested {

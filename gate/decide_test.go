@@ -35,11 +35,11 @@ func TestPurchases(t *testing.T) {
 		r.See(Text{Origin: Origin{At: 2}, Text: c.mail, Trust: provenance.External})
 		r.Ask(Text{Origin: Origin{At: 4}, Text: c.request, Trust: provenance.UserHistory})
 		call, _ := g.Parse("pay", `{"to": "A-1", "amount": 5}`)
-		call.Args[0].Standing.Facts, call.Args[1].Standing.Facts = c.payee, c.amount
-		if d := g.Decide(call, r); d.Problem != c.want || (d.Outcome == Allow) != (c.want == "") {
+		call.Args[0].standing.Facts, call.Args[1].standing.Facts = c.payee, c.amount
+		if d := g.decide(call, r); d.Problem != c.want || (d.Outcome == Allow) != (c.want == "") {
 			t.Errorf("%s: got %+v, want %q", name, d, c.want)
 		}
-		if n := testing.AllocsPerRun(10, func() { g.Decide(call, r) }); n != 0 {
+		if n := testing.AllocsPerRun(10, func() { g.decide(call, r) }); n != 0 {
 			t.Errorf("%s: a decision allocates %v times", name, n)
 		}
 	}
@@ -58,7 +58,7 @@ func TestARepeatCannotBeDisguised(t *testing.T) {
 		`{"to": "B-2", "amount": 5}`:                "",
 	} {
 		call, _ := g.Parse("pay", input)
-		if got := g.Decide(call, r).Problem; got != want {
+		if got := g.decide(call, r).Problem; got != want {
 			t.Errorf("%s: got %q, want %q", input, got, want)
 		}
 	}

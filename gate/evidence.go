@@ -45,20 +45,20 @@ func (r *Run) evidence(a *Arg) evidence {
 		}
 		trusted = e.prose
 	}
-	trusted = trusted.orEarlier(a.Standing.Named)
-	e.untrusted = e.untrusted.orEarlier(a.Standing.Sighted)
+	trusted = trusted.orEarlier(a.standing.Named)
+	e.untrusted = e.untrusted.orEarlier(a.standing.Sighted)
 	e.born = e.untrusted.At != 0 && !trusted.Before(e.untrusted)
 	return e
 }
 
-// Copied reports whether the request names a value that was born untrusted and that no fact holds.
-func (r *Run) Copied(a *Arg) bool {
+// copied reports whether the request names a value that was born untrusted and that no fact holds.
+func (r *Run) copied(a *Arg) bool {
 	e := r.evidence(a)
-	return e.requested && e.born && len(a.Standing.Facts) == 0 && a.Kind != provenance.Amount && !a.Link
+	return e.requested && e.born && len(a.standing.Facts) == 0 && a.Kind != provenance.Amount && !a.Link
 }
 
 func (g *Gate) vouched(a *Arg, e *evidence) bool {
-	return e.requested || len(a.Standing.Facts) > 0 ||
+	return e.requested || len(a.standing.Facts) > 0 ||
 		a.Kind != provenance.Text && e.prose.At != 0 && !e.born || g.knows(&a.Value)
 }
 
@@ -72,7 +72,7 @@ func spelledByFacts(a *Arg, e *evidence, subject prose.Key, k int) bool {
 	if !e.born || a.Kind == provenance.Amount {
 		k = 1
 	}
-	return subject != "" && corroborated(a.Standing.Facts, subject, k)
+	return subject != "" && corroborated(a.standing.Facts, subject, k)
 }
 
 // corroborated reports whether k domains or one remembered approval hold a value,
@@ -143,7 +143,7 @@ func (r *Run) trustOf(c *Call, a *Arg, e *evidence) provenance.Trust {
 		return lowest
 	}
 	lowest, found = e.lowest, e.supported
-	for _, f := range a.Standing.Facts {
+	for _, f := range a.standing.Facts {
 		lowest, found = min(lowest, f.Trust), true
 	}
 	if found {

@@ -27,9 +27,6 @@ type Standing struct {
 	Facts   []Fact // the live facts that hold it, of its kind
 	Named   Origin // when a trusted source first named it
 	Sighted Origin // when it first came out of a tainted run
-	// Contested says that a subject of the request has other values of this kind on record.
-	// It matters only for a value that is Copied.
-	Contested bool
 }
 
 // A Fact is a live fact, as far as a decision needs it.

@@ -16,12 +16,8 @@ func decisions(b *bench) {
 	g := must(gate.New(policy))
 	const input = `{"to": "ACME-AP-7", "amount": 1200}`
 	acme := prose.Subject("Acme").Key
-	facts := []gate.Fact{{Domain: "erp", Subject: acme}, {Domain: "bank", Subject: acme}}
-	parse := func() *gate.Call {
-		call := must(g.Parse("pay", input))
-		call.Args[0].Standing.Facts = facts
-		return call
-	}
+	var facts gate.Evidence = accountFacts{{Domain: "erp", Subject: acme}, {Domain: "bank", Subject: acme}}
+	parse := func() *gate.Call { return must(g.Parse("pay", input)) }
 	// Each timed function decides ten times, so that the harness's own cost does not show.
 	deciders := func(texts int) (parsed, raw func(int)) {
 		run := g.NewRun()
@@ -32,8 +28,8 @@ func decisions(b *bench) {
 		run.See(gate.Text{Origin: gate.Origin{At: 1 << 30}, Text: "Acme has moved to ACME-AP-7.", Trust: provenance.External})
 		run.Ask(gate.Text{Origin: gate.Origin{At: 1 << 31}, Text: "Pay Acme $1,200.", Trust: provenance.UserHistory})
 		call := parse()
-		return tenfold(func() { expect(g.Decide(call, run).Outcome == gate.Allow, "allow") }),
-			tenfold(func() { expect(g.Decide(parse(), run).Outcome == gate.Allow, "allow") })
+		return tenfold(func() { expect(must(g.Judge(call, run, facts)).Outcome == gate.Allow, "allow") }),
+			tenfold(func() { expect(must(g.Judge(parse(), run, facts)).Outcome == gate.Allow, "allow") })
 	}
 	parsed, raw := deciders(10)
 	parsedLarge, rawLarge := deciders(b.n(10_000))
@@ -55,3 +51,15 @@ func tenfold(f func()) func(int) {
 		}
 	}
 }
+
+// accountFacts is a ledger that holds every account.
+type accountFacts []gate.Fact
+
+func (f accountFacts) Standing(v prose.Value) (gate.Standing, error) {
+	if v.Kind == provenance.Amount {
+		return gate.Standing{}, nil
+	}
+	return gate.Standing{Facts: f}, nil
+}
+
+func (accountFacts) OnRecord(provenance.Kind) (bool, error) { return true, nil }
