@@ -1,16 +1,13 @@
 package plugin
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"sync"
 
 	"google.golang.org/grpc"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/plugin/internal/child"
 	"github.com/colorfast/colorfast/plugin/internal/pb"
 	"github.com/colorfast/colorfast/plugin/internal/wire"
@@ -103,42 +100,4 @@ func blame(embedding, call error) error {
 		return embedding
 	}
 	return call
-}
-
-func (c *client) Begin(ctx context.Context, r api.Request) (api.Run, error) {
-	var embedding error
-	r.Vector, embedding = api.EmbedText(ctx, c.embedder, r.Text, r.Vector)
-	run, err := get[api.Run](ctx, c, using(cmp.Or(r.Parent, r.Follows)), pb.MonitorClient.Begin, wire.To[*pb.Request](r))
-	return run, blame(embedding, err)
-}
-
-func (c *client) See(ctx context.Context, run string, inputs []api.Input) error {
-	return do(ctx, c, showing(run), pb.MonitorClient.See, &pb.Sight{Run: run, Inputs: wire.To[[]*pb.Input](inputs)})
-}
-
-func (c *client) Authorize(ctx context.Context, call api.Call) (api.Verdict, error) {
-	v, err := get[api.Verdict](ctx, c, using(call.Run), pb.MonitorClient.Authorize, wire.To[*pb.Call](call))
-	if err != nil && v.Outcome != gate.Deny {
-		v = api.Verdict{
-			Tool:    call.Tool,
-			Outcome: gate.Deny,
-			Reason:  "the plugin gave no verdict",
-			Refusal: "Refused: this call could not be checked, so it was not run.",
-		}
-	}
-	return v, err
-}
-
-func (c *client) Observe(ctx context.Context, r api.Result) (string, error) {
-	return get[string](ctx, c, showing(r.Run), pb.MonitorClient.Observe, wire.To[*pb.Result](r))
-}
-
-func (c *client) Retry(ctx context.Context, run string) (api.Run, error) {
-	return get[api.Run](ctx, c, showing(run), pb.MonitorClient.Retry, &pb.Ref{Id: run})
-}
-
-func (c *client) End(ctx context.Context, e api.Ending) error {
-	var embedding error
-	e.Vector, embedding = api.EmbedText(ctx, c.embedder, strings.ToValidUTF8(e.Answer, "\ufffd"), e.Vector)
-	return blame(embedding, do(ctx, c, ending(e.Run), pb.MonitorClient.End, wire.To[*pb.Ending](e)))
 }

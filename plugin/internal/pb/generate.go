@@ -1,8 +1,8 @@
-// Package pb is the code generated from colorfast.proto.
+// Package pb is the code generated from the protocol's files in the folder colorfast.
 package pb
 
 // Version is the protocol's version. Raise it with every released change to
-// colorfast.proto: a field that one side ignores could be one that taints a run.
-const Version = 1
+// those files: a field that one side ignores could be one that taints a run.
+const Version = 2
 
-//go:generate go run github.com/bufbuild/buf/cmd/buf@v1.59.0 generate
+//go:generate go run -C generate . ..

@@ -139,7 +139,7 @@ func partner(owner reflect.Type, f reflect.StructField, other reflect.Type) refl
 			return g
 		}
 	}
-	panic(fmt.Sprintf("wire: %v.%s has no partner in %v: edit colorfast.proto and run go generate", owner, f.Name, other))
+	panic(fmt.Sprintf("wire: %v.%s has no partner in %v: edit its .proto file and run go generate", owner, f.Name, other))
 }
 
 func exported(t reflect.Type) (fields []reflect.StructField) {
