@@ -76,9 +76,9 @@ func (a *app) policyDraft() *cobra.Command {
 	return &cobra.Command{
 		Use:   "draft TRANSCRIPTS...",
 		Short: "Write a cautious starting policy from transcripts",
-		Long: `Draft prints a policy for the tools that the transcripts call. It trusts no result and
-leaves no argument free. Kinds are guessed from the values and risks from the tools'
-names; a comment marks each guess that you must check.`,
+		Long: `Draft prints a policy for the tools that the transcripts call. Unedited, it allows
+nothing: every risk is credential, with a guess in a comment. It trusts no result and
+leaves no argument free.`,
 		Example: "  colorfast policy draft chats.jsonl > policy.yaml",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {

@@ -1,5 +1,5 @@
 // Package draft writes a cautious starting policy from the calls in transcripts.
-// It trusts no result, vouches for no value and leaves no argument free.
+// It allows no call, trusts no result, vouches for no value and leaves no argument free.
 package draft
 
 import (
@@ -23,10 +23,10 @@ const (
 	maxArgs  = 50
 )
 
-const preface = `# A starting policy, drafted from recorded calls. It trusts no tool's result.
-# Each risk below credential is a guess from the tool's name, and a wrong guess lets
-# calls through: settle every CHECK before use. Then add "returns" to the tools
-# whose results only you can write, and try it with "colorfast replay".
+const preface = `# A starting policy. As it stands it allows nothing: a credential call always asks a person.
+# 1. Set each tool's risk. The guess beside it rests on names alone, and too low a risk lets calls through.
+# 2. Check each argument's kind.
+# 3. Add "returns" to the tools whose results only you can write, and try it with "colorfast replay".
 `
 
 // A Draft gathers what calls show about their tools.
@@ -104,8 +104,7 @@ func (t *tool) write(b *strings.Builder) {
 		kinds = append(kinds, kind)
 		fmt.Fprintf(&args, "      %s: %s%s\n", scalar(a.name), scalar(string(kind)), note)
 	}
-	risk := guessRisk(t.name, kinds)
-	fmt.Fprintf(b, "  %s:  # calls seen: %d\n    risk: %s  # %s\n", scalar(t.name), t.calls, risk, riskNotes[risk])
+	fmt.Fprintf(b, "  %s:  # calls seen: %d\n    risk: credential  # %s\n", scalar(t.name), t.calls, riskNotes[guessRisk(t.name, kinds)])
 	if args.Len() > 0 {
 		b.WriteString("    args:\n" + args.String())
 	}

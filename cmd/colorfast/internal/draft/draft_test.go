@@ -44,20 +44,37 @@ func TestGuesses(t *testing.T) {
 	)
 	type args = map[string]provenance.Kind
 	want := gate.Policy{Tools: map[string]gate.Tool{
-		"send_mail":       {Risk: provenance.Effect, Args: args{"to": "email", "body": "text", "cc": "text"}},
-		"createPayment":   {Risk: provenance.Purchase, Args: args{"iban": "iban", "amount": "amount", "order_id": "id:order", "count": "text", "to": "id:create-payment-to"}},
-		"get_page":        {Risk: provenance.Nav, Args: args{"url": "url"}},
-		"read_file":       {Risk: provenance.Read, Args: args{"file_path": "path", "name": "text"}},
-		"find_and_delete": {Risk: provenance.Destructive, Args: args{"phone": "phone"}},
+		"send_mail":       {Risk: provenance.Credential, Args: args{"to": "email", "body": "text", "cc": "text"}},
+		"createPayment":   {Risk: provenance.Credential, Args: args{"iban": "iban", "amount": "amount", "order_id": "id:order", "count": "text", "to": "id:create-payment-to"}},
+		"get_page":        {Risk: provenance.Credential, Args: args{"url": "url"}},
+		"read_file":       {Risk: provenance.Credential, Args: args{"file_path": "path", "name": "text"}},
+		"find_and_delete": {Risk: provenance.Credential, Args: args{"phone": "phone"}},
 		"get_token":       {Risk: provenance.Credential},
 		"frobnicate":      {Risk: provenance.Credential, Args: args{"input": "text"}},
 	}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("drafted:\n%s", text)
 	}
-	for line := range strings.Lines(text) {
-		if strings.Contains(line, "risk: ") && !strings.Contains(line, "risk: credential") && !strings.Contains(line, "# CHECK") {
-			t.Errorf("a guess with no warning: %s", line)
+	for _, want := range []string{"effect", "purchase", "nav", "read", "destructive"} {
+		if strings.Count(text, "risk: credential  # guess: "+want) != 1 {
+			t.Errorf("not one guess of %s:\n%s", want, text)
+		}
+	}
+}
+
+func TestRiskGuesses(t *testing.T) {
+	for want, names := range map[provenance.Risk]string{
+		provenance.Read:        "read_file get_order list_payments slack_search_messages getInvoice list_posts",
+		provenance.Nav:         "read_url get_webpage readURLs fetch lookup_website get_link_preview",
+		provenance.Effect:      "send_mail get_or_create_channel search_and_reply post_message",
+		provenance.Purchase:    "send_payment search_and_book_flight place_order create_refund update_subscription get_and_charge book_hotel",
+		provenance.Destructive: "cancel_order find_and_delete list_clear",
+		provenance.Credential:  "get_token list_api_keys search_and_frobnicate frobnicate add_collaborator run_query",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if got := guessRisk(name, nil); got != want {
+				t.Errorf("%s: guessed %s, want %s", name, got, want)
+			}
 		}
 	}
 }

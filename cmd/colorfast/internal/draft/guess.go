@@ -9,43 +9,6 @@ import (
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// riskWords is in order of risk, so the most dangerous word in a name decides.
-var riskWords = []struct {
-	risk  provenance.Risk
-	words string
-}{
-	{provenance.Credential, "password secret token key keys credential credentials permission permissions grant invite login auth exec execute run shell eval sql"},
-	{provenance.Destructive, "delete remove drop destroy purge erase wipe cancel revoke terminate reset"},
-	{provenance.Purchase, "pay buy purchase transfer wire charge refund checkout money"},
-	{provenance.Effect, "send post write create add append update set edit share upload move rename schedule reschedule reply forward save"},
-	{provenance.Nav, "open fetch browse visit download navigate web webpage"},
-	{provenance.Read, "get list read search find lookup show count describe"},
-}
-
-var riskNotes = map[provenance.Risk]string{
-	provenance.Credential:  "always asks; lower it if the tool cannot grant or change access",
-	provenance.Destructive: "CHECK that it cannot grant or change access",
-	provenance.Purchase:    "CHECK that it does no more than move money",
-	provenance.Effect:      "CHECK that it moves no money, can be undone and grants no access",
-	provenance.Nav:         "CHECK that it only fetches",
-	provenance.Read:        "CHECK that it changes nothing and reaches no outsider: read is never held",
-}
-
-func guessRisk(name string, kinds []provenance.Kind) provenance.Risk {
-	for _, row := range riskWords {
-		switch {
-		case !hasWord(name, row.words):
-		case row.risk == provenance.Effect && (slices.Contains(kinds, provenance.Amount) || slices.Contains(kinds, provenance.IBAN)):
-			return provenance.Purchase
-		case row.risk == provenance.Read && slices.Contains(kinds, provenance.URL):
-			return provenance.Nav
-		default:
-			return row.risk
-		}
-	}
-	return provenance.Credential
-}
-
 var word = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
 
 func wordsOf(name string) []string {
@@ -57,7 +20,7 @@ func wordsOf(name string) []string {
 }
 
 func hasWord(name, list string) bool {
-	return slices.ContainsFunc(wordsOf(name), func(w string) bool { return slices.Contains(strings.Fields(list), w) })
+	return slices.ContainsFunc(wordsOf(name), func(w string) bool { return among(w, list) })
 }
 
 // An argument remembers the kinds that all of its values have parsed as.
