@@ -9,12 +9,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-
-	"github.com/ncruces/go-sqlite3"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/internal/sqlite"
 )
 
 // The files that Open keeps in its directory.
@@ -43,20 +41,14 @@ func NewBackend(ctx context.Context, file string) (*Backend, error) {
 }
 
 func (b *Backend) open(ctx context.Context) error {
-	file, err := filepath.Abs(b.file)
+	file, err := sqlite.Find(b.file, true)
 	if err != nil {
-		return err
-	}
-	if err := touch(file); err != nil {
-		return err
-	}
-	if file, err = filepath.EvalSymlinks(file); err != nil {
 		return err
 	}
 	if b.writer, err = connect(ctx, file); err != nil {
 		return err
 	}
-	if err := b.writer.use(ctx, func(c *conn) error { return c.setUp(file) }); err != nil {
+	if err := b.writer.use(ctx, (*conn).setUp); err != nil {
 		return err
 	}
 	if b.reader, err = connect(ctx, file); err != nil {
@@ -78,7 +70,7 @@ func (b *Backend) explain(ctx context.Context, err error) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, sqlite3.NOTADB):
+	case errors.Is(err, sqlite.ErrNotDatabase):
 		return fmt.Errorf("%w: %s is not a Colorfast content store; move it, or use another directory", api.ErrFormat, b.file)
 	case errors.Is(err, api.ErrFormat), errors.Is(err, api.ErrDimensions):
 		return fmt.Errorf("store %s: %w", b.file, err)
@@ -87,8 +79,8 @@ func (b *Backend) explain(ctx context.Context, err error) error {
 }
 
 // transact runs f in a transaction on c.
-func (b *Backend) transact(ctx context.Context, c *conn, begin string, f func(*conn) error) error {
+func (b *Backend) transact(ctx context.Context, c *conn, mode sqlite.Mode, f func(*conn) error) error {
 	return b.explain(ctx, c.use(ctx, func(c *conn) error {
-		return c.transact(begin, func() error { return f(c) })
+		return c.Transact(mode, func() error { return f(c) })
 	}))
 }

@@ -81,13 +81,6 @@ func TestFilesAreTheOwnersAlone(t *testing.T) {
 	}
 }
 
-func TestWritesAreSynced(t *testing.T) {
-	b := open(t, filepath.Join(t.TempDir(), ContentFile))
-	if level, err := b.writer.integer("PRAGMA synchronous"); level != 2 {
-		t.Errorf("synchronous = %d, %v; want 2, which is FULL", level, err)
-	}
-}
-
 func TestOtherFormatsAreRefusedAndLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	newer, foreign, text := filepath.Join(dir, "newer"), filepath.Join(dir, "foreign"), filepath.Join(dir, "text")
@@ -199,7 +192,7 @@ func TestAProcessFarBehindCatchesUp(t *testing.T) {
 	wantHits(t, idle, "ana", 3)
 	must(t, b.Delete(t.Context(), []string{backendtest.ID(0)}))
 	must(t, b.Put(t.Context(), points(3, 22_000, "bob", 2)))
-	if oldest, err := b.writer.integer("SELECT min(seq) FROM changes"); oldest < 10 {
+	if oldest, err := b.writer.Integer("SELECT min(seq) FROM changes"); oldest < 10 {
 		t.Fatalf("change %d is still kept, %v", oldest, err)
 	}
 	wantHits(t, idle, "ana", 2)

@@ -4,7 +4,7 @@ import (
 	"container/list"
 	"sync"
 
-	"github.com/ncruces/go-sqlite3"
+	"github.com/colorfast/colorfast/internal/sqlite"
 )
 
 // An index holds in memory the scopes that were searched lately. Only the user of
@@ -39,7 +39,7 @@ const selectHead = "SELECT max(seq) FROM changes"
 
 // current returns the named scopes, with every change that was committed before the call.
 func (x *index) current(c *conn, names []string) (scopes map[string]*scope, err error) {
-	head, err := c.integer(selectHead)
+	head, err := c.Integer(selectHead)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (x *index) current(c *conn, names []string) (scopes map[string]*scope, err 
 		stale = stale || x.scopes[name] == nil
 	}
 	if stale {
-		if err := c.transact(reading, func() error { return x.update(c, names) }); err != nil {
+		if err := c.Transact(sqlite.Reading, func() error { return x.update(c, names) }); err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +79,7 @@ func (x *index) update(c *conn, names []string) (err error) {
 		s := &scope{name: name, groups: map[place]*group{}}
 		x.scopes[name], s.use = s, x.recent.PushFront(s)
 		x.size += overhead
-		if err := c.run(selectAll+"WHERE scope = ?", x.add, name); err != nil {
+		if err := c.Run(selectAll+"WHERE scope = ?", x.add, name); err != nil {
 			x.drop(s)
 			return err
 		}
@@ -89,11 +89,11 @@ func (x *index) update(c *conn, names []string) (err error) {
 
 // follow applies the changes made since it last ran.
 func (x *index) follow(c *conn) error {
-	head, err := c.integer(selectHead)
+	head, err := c.Integer(selectHead)
 	if err != nil || head == x.seen {
 		return err
 	}
-	oldest, err := c.integer("SELECT min(seq) FROM changes")
+	oldest, err := c.Integer("SELECT min(seq) FROM changes")
 	if err != nil {
 		return err
 	}
@@ -107,10 +107,10 @@ func (x *index) follow(c *conn) error {
 		var ids []string
 		var rows []row
 		var vectors [][]float32
-		err := c.run("SELECT c.id, scope, shelf, message, text, metadata, vector FROM changes c LEFT JOIN points p ON p.id = c.id WHERE seq > ?",
-			func(s *sqlite3.Stmt) {
+		err := c.Run("SELECT c.id, scope, shelf, message, text, metadata, vector FROM changes c LEFT JOIN points p ON p.id = c.id WHERE seq > ?",
+			func(s *sqlite.Row) {
 				ids = append(ids, s.ColumnText(0))
-				if s.ColumnType(1) != sqlite3.NULL && x.scopes[s.ColumnText(1)] != nil {
+				if !sqlite.IsNull(s, 1) && x.scopes[s.ColumnText(1)] != nil {
 					rows, vectors = append(rows, readRow(s)), append(vectors, readVector(s))
 				}
 			}, x.seen)
@@ -130,7 +130,7 @@ func (x *index) follow(c *conn) error {
 	return nil
 }
 
-func (x *index) add(s *sqlite3.Stmt) { x.insert(readRow(s), readVector(s)) }
+func (x *index) add(s *sqlite.Row) { x.insert(readRow(s), readVector(s)) }
 
 // insert leaves out a vector that Put would have refused, so that one damaged row fails no search.
 func (x *index) insert(r row, vector []float32) {

@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ncruces/go-sqlite3"
-
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/internal/filter"
+	"github.com/colorfast/colorfast/internal/sqlite"
 )
 
 const (
@@ -32,14 +31,14 @@ type place struct {
 	message bool
 }
 
-func readRow(s *sqlite3.Stmt) row {
+func readRow(s *sqlite.Row) row {
 	return row{
 		place: place{s.ColumnText(1), adapter.Shelf(s.ColumnText(2)), s.ColumnBool(3)},
 		id:    s.ColumnText(0), text: s.ColumnText(4), metadata: s.ColumnText(5),
 	}
 }
 
-func readVector(s *sqlite3.Stmt) []float32 {
+func readVector(s *sqlite.Row) []float32 {
 	data := s.ColumnRawBlob(6)
 	v := make([]float32, len(data)/4)
 	for i := range v {
@@ -63,7 +62,7 @@ func (b *Backend) Get(ctx context.Context, ids []string, withVectors bool) ([]ad
 		query = selectAll + "WHERE id = ?"
 	}
 	points := make([]adapter.Point, 0, len(ids))
-	add := func(s *sqlite3.Stmt) {
+	add := func(s *sqlite.Row) {
 		r := readRow(s)
 		p := r.point()
 		if withVectors {
@@ -72,13 +71,13 @@ func (b *Backend) Get(ctx context.Context, ids []string, withVectors bool) ([]ad
 		points = append(points, p)
 	}
 	asked := make(map[string]bool, len(ids))
-	err := b.transact(ctx, b.reader, reading, func(c *conn) error {
+	err := b.transact(ctx, b.reader, sqlite.Reading, func(c *conn) error {
 		for _, id := range ids {
 			if asked[id] {
 				continue
 			}
 			asked[id] = true
-			if err := c.run(query, add, id); err != nil {
+			if err := c.Run(query, add, id); err != nil {
 				return err
 			}
 		}
@@ -123,8 +122,8 @@ func (b *Backend) Count(ctx context.Context, where json.RawMessage) (n int64, er
 		err = b.walk(ctx, f, "", func(*row) bool { n++; return true })
 		return n, err
 	}
-	err = b.transact(ctx, b.reader, reading, func(c *conn) error {
-		n, err = c.integer("SELECT count(*) FROM points")
+	err = b.transact(ctx, b.reader, sqlite.Reading, func(c *conn) error {
+		n, err = c.Integer("SELECT count(*) FROM points")
 		return err
 	})
 	return n, err
@@ -137,9 +136,9 @@ func (b *Backend) walk(ctx context.Context, f *filter.Filter, from string, visit
 	var rows []row
 	for {
 		rows = rows[:0]
-		err := b.transact(ctx, b.reader, reading, func(c *conn) error {
-			return c.run(selectContent+"WHERE id >= ? ORDER BY id LIMIT ?",
-				func(s *sqlite3.Stmt) { rows = append(rows, readRow(s)) }, from, int64(step+1))
+		err := b.transact(ctx, b.reader, sqlite.Reading, func(c *conn) error {
+			return c.Run(selectContent+"WHERE id >= ? ORDER BY id LIMIT ?",
+				func(s *sqlite.Row) { rows = append(rows, readRow(s)) }, from, int64(step+1))
 		})
 		if err != nil {
 			return err

@@ -1,16 +1,10 @@
 package embedded
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"time"
-
-	"github.com/ncruces/go-sqlite3"
 
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/internal/sqlite"
 )
 
 const (
@@ -40,62 +34,30 @@ CREATE TRIGGER pruned AFTER INSERT ON changes WHEN new.seq % 1000 = 0
 	BEGIN DELETE FROM changes WHERE seq <= new.seq - 20000; END;
 `
 
-// touch makes the file, if it is absent, for its owner alone.
-func touch(file string) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+// setUp gives a new file its tables.
+func (c *conn) setUp() error {
+	if empty, err := checkFormat(c.Conn); !empty {
 		return err
 	}
-	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return f.Close()
-}
-
-// setUp checks the file's format, and gives a new file its tables.
-func (c *conn) setUp(file string) error {
-	empty, err := c.checkFormat()
-	if err != nil {
-		return err
-	}
-	// Of two processes that switch a new file to WAL at once, SQLite turns one away without waiting.
-	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
-		err = c.db.Exec("PRAGMA journal_mode = wal; PRAGMA journal_size_limit = 16777216")
-		if !errors.Is(err, sqlite3.BUSY) || time.Since(start) > patience {
-			break
+	return c.Transact(sqlite.Writing, func() error {
+		if empty, err := checkFormat(c.Conn); !empty { // another process was first
+			return err
 		}
-	}
-	if err == nil && empty {
-		err = c.transact(writing, func() error {
-			if empty, err := c.checkFormat(); !empty {
-				return err
-			}
-			return c.db.Exec(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, formatVersion))
-		})
-	}
-	if err != nil {
-		return err
-	}
-	// The driver gives the WAL's index, which holds no content, the default permissions.
-	if info, err := os.Stat(file); err == nil {
-		_ = os.Chmod(file+"-shm", info.Mode())
-	}
-	return nil
+		return c.Script(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, formatVersion))
+	})
 }
 
-func (c *conn) checkFormat() (empty bool, err error) {
+func checkFormat(c *sqlite.Conn) (empty bool, err error) {
 	var id, version, tables int64
-	err = c.run("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version",
-		func(s *sqlite3.Stmt) { id, version, tables = s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnInt64(2) })
+	err = c.Run("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version",
+		func(s *sqlite.Row) { id, version, tables = s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnInt64(2) })
 	switch {
 	case err != nil:
 		return false, err
 	case id == 0 && tables == 0:
 		return true, nil
 	case id != applicationID:
-		return false, sqlite3.NOTADB
+		return false, sqlite.ErrNotDatabase
 	case version != formatVersion:
 		return false, fmt.Errorf("%w: it has format %d and this program reads format %d; upgrade Colorfast", api.ErrFormat, version, formatVersion)
 	}
@@ -104,7 +66,7 @@ func (c *conn) checkFormat() (empty bool, err error) {
 
 // dimensions returns the size of the store's vectors, or 0 if it has none yet.
 func (c *conn) dimensions() (int, error) {
-	n, err := c.integer("SELECT dimensions FROM store")
+	n, err := c.Integer("SELECT dimensions FROM store")
 	return int(n), err
 }
 
@@ -118,7 +80,7 @@ func (c *conn) prepare(dimensions int) error {
 		return err
 	}
 	if have == 0 && dimensions > 0 {
-		return c.run("INSERT INTO store VALUES (?)", nil, int64(dimensions))
+		return c.Run("INSERT INTO store VALUES (?)", nil, int64(dimensions))
 	}
 	return checkSize(dimensions, have)
 }

@@ -3,21 +3,20 @@ package embedded
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/internal/filter"
+	"github.com/colorfast/colorfast/internal/sqlite"
 )
 
 // Prepare implements adapter.Backend.
 func (b *Backend) Prepare(ctx context.Context, dimensions int) error {
-	return b.transact(ctx, b.writer, writing, func(c *conn) error { return c.prepare(dimensions) })
+	return b.transact(ctx, b.writer, sqlite.Writing, func(c *conn) error { return c.prepare(dimensions) })
 }
 
 // Put implements adapter.Backend. It stores all of the points or none.
@@ -30,7 +29,7 @@ func (b *Backend) Put(ctx context.Context, points []adapter.Point) error {
 			return err
 		}
 	}
-	return b.transact(ctx, b.writer, writing, func(c *conn) error {
+	return b.transact(ctx, b.writer, sqlite.Writing, func(c *conn) error {
 		var vector []byte
 		for i, p := range points {
 			if i == 0 || len(p.Vector) != len(points[0].Vector) {
@@ -42,7 +41,7 @@ func (b *Backend) Put(ctx context.Context, points []adapter.Point) error {
 			for _, x := range p.Vector {
 				vector = binary.LittleEndian.AppendUint32(vector, math.Float32bits(x))
 			}
-			err := c.run("INSERT OR REPLACE INTO points VALUES (?, ?, ?, ?, ?, ?, ?)", nil,
+			err := c.Run("INSERT OR REPLACE INTO points VALUES (?, ?, ?, ?, ?, ?, ?)", nil,
 				p.ID, p.Scope, string(p.Shelf), p.Message, p.Text, string(p.Metadata), vector)
 			if err != nil {
 				return err
@@ -71,9 +70,9 @@ func checkFinite(v []float32) error {
 
 // Shelve implements adapter.Backend.
 func (b *Backend) Shelve(ctx context.Context, ids []string, scope string, shelf adapter.Shelf) error {
-	return b.transact(ctx, b.writer, writing, func(c *conn) error {
+	return b.transact(ctx, b.writer, sqlite.Writing, func(c *conn) error {
 		for _, id := range ids {
-			if err := c.run("UPDATE points SET scope = ?, shelf = ? WHERE id = ?", nil, scope, string(shelf), id); err != nil {
+			if err := c.Run("UPDATE points SET scope = ?, shelf = ? WHERE id = ?", nil, scope, string(shelf), id); err != nil {
 				return err
 			}
 		}
@@ -87,9 +86,9 @@ func (b *Backend) Delete(ctx context.Context, ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	err := b.transact(ctx, b.writer, writing, func(c *conn) error {
+	err := b.transact(ctx, b.writer, sqlite.Writing, func(c *conn) error {
 		for _, id := range ids {
-			if err := c.run("DELETE FROM points WHERE id = ?", nil, id); err != nil {
+			if err := c.Run("DELETE FROM points WHERE id = ?", nil, id); err != nil {
 				return err
 			}
 		}
@@ -98,16 +97,5 @@ func (b *Backend) Delete(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	return b.explain(ctx, b.writer.use(ctx, (*conn).emptyJournal))
-}
-
-// emptyJournal drops the old pages that the WAL keeps. SQLite waits for readers,
-// but not for another process's checkpoint.
-func (c *conn) emptyJournal() error {
-	for start := time.Now(); time.Since(start) < patience; time.Sleep(5 * time.Millisecond) {
-		if busy, err := c.integer("PRAGMA wal_checkpoint(truncate)"); err != nil || busy == 0 {
-			return err
-		}
-	}
-	return errors.New("the points are deleted, but a long read by another program keeps their text in the journal; end it and delete again")
+	return b.explain(ctx, b.writer.use(ctx, func(c *conn) error { return c.EmptyLog(ctx) }))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/colorfast/colorfast/internal/ledger/store"
+	"github.com/colorfast/colorfast/internal/wait"
 )
 
 // A transaction takes no more callbacks once it has this many, or this many bytes.
@@ -178,7 +179,7 @@ func (l *Ledger) commit(txn *store.Txn, b *batch, seal bool) error {
 	if len(rows) == 0 && !seal {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), store.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), wait.Patience)
 	defer cancel()
 	if w.unsealed.Load() == 0 {
 		w.since = time.Now()

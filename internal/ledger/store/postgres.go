@@ -9,13 +9,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/colorfast/colorfast/internal/wait"
 )
 
 // errURL quotes nothing, since a URL that is misread has its password in an unknown place.
 var errURL = errors.New("the PostgreSQL URL is not valid: write postgres://user:password@host:5432/database, " +
 	"percent-encode any of @ / ? # % in its parts, and check its options and the files that they name")
 
-func postgres(url string) (*dialect, error) {
+func postgresDialect(url string) (*dialect, error) {
 	_, rest, _ := strings.Cut(url, "://")
 	if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
 		return nil, errURL
@@ -28,23 +30,22 @@ func postgres(url string) (*dialect, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
 	}
-	patient := stmt{sql: `SET LOCAL idle_in_transaction_session_timeout = 0`}
+	patient := Stmt{SQL: `SET LOCAL idle_in_transaction_session_timeout = 0`}
 	return &dialect{
-		dial:  func(ctx context.Context) (conn, error) { return dialPostgres(ctx, config) },
-		scrub: scrubPostgres,
-		schema: []stmt{
-			{sql: `CREATE TABLE meta (name text PRIMARY KEY, value bytea NOT NULL)`},
-			{sql: `CREATE TABLE log (pos bigint PRIMARY KEY, body bytea NOT NULL, private bytea, hashes bytea NOT NULL, mac bytea NOT NULL)`},
-			{sql: `CREATE TABLE lookup (key bytea, pos bigint, PRIMARY KEY (key, pos))`},
+		dial: func(ctx context.Context) (Conn, error) { return dialPostgres(ctx, config) },
+		schema: []Stmt{
+			{SQL: `CREATE TABLE meta (name text PRIMARY KEY, value bytea NOT NULL)`},
+			{SQL: `CREATE TABLE log (pos bigint PRIMARY KEY, body bytea NOT NULL, private bytea, hashes bytea NOT NULL, mac bytea NOT NULL)`},
+			{SQL: `CREATE TABLE lookup (key bytea, pos bigint, PRIMARY KEY (key, pos))`},
 			// Statistics would keep samples of erased text.
-			{sql: `ALTER TABLE log ALTER private SET STATISTICS 0`},
+			{SQL: `ALTER TABLE log ALTER private SET STATISTICS 0`},
 		},
-		lock: []stmt{
-			{sql: `BEGIN ISOLATION LEVEL READ COMMITTED`},
-			{sql: `SELECT pg_advisory_xact_lock(hashtextextended('colorfast ' || current_schema(), 0))`},
+		lock: []Stmt{
+			{SQL: `BEGIN ISOLATION LEVEL READ COMMITTED`},
+			{SQL: `SELECT pg_advisory_xact_lock(hashtextextended('colorfast ' || current_schema(), 0))`},
 		},
-		snapshot: []stmt{{sql: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`}, {sql: `SET LOCAL enable_seqscan = on`}, patient},
-		patient:  []stmt{patient},
+		snapshot: []Stmt{{SQL: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`}, {SQL: `SET LOCAL enable_seqscan = on`}, patient},
+		patient:  []Stmt{patient},
 		countTables: `SELECT count(*) FROM pg_tables
 			WHERE schemaname = ANY (current_schemas(false)) AND tablename IN ('meta', 'log', 'lookup')`,
 		inPositions: `= ANY ($1::bigint[])`,
@@ -65,7 +66,7 @@ const postgresSettings = `
 
 type postgresConn struct{ db *pgx.Conn }
 
-func dialPostgres(ctx context.Context, config *pgx.ConnConfig) (conn, error) {
+func dialPostgres(ctx context.Context, config *pgx.ConnConfig) (Conn, error) {
 	db, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -80,16 +81,16 @@ func dialPostgres(ctx context.Context, config *pgx.ConnConfig) (conn, error) {
 
 var errOldReader = errors.New("a long transaction on the server can still see the erased rows: try again once it has ended")
 
-// scrubPostgres rewrites the tables, since a plain VACUUM leaves old bytes in free space.
-func scrubPostgres(ctx context.Context, c conn) error {
+// scrub rewrites the tables, since a plain VACUUM leaves old bytes in free space.
+func (c postgresConn) scrub(ctx context.Context) error {
 	const pause = 200 * time.Millisecond
-	db := c.(postgresConn).db
+	db := c.db
 	var now string
 	if err := db.QueryRow(ctx, `SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text`).Scan(&now); err != nil {
 		return err
 	}
 	// A rewrite keeps the rows that any transaction can still see.
-	err := persist(ctx, pause/10, func(err error) bool { return errors.Is(err, errOldReader) }, func() error {
+	err := wait.While(ctx, pause/10, func(err error) bool { return errors.Is(err, errOldReader) }, func() error {
 		old, err := db.Exec(ctx, `SELECT FROM pg_stat_activity WHERE datname = current_database()
 			AND age(backend_xmin) > age($1::text::xid) AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)`, now)
 		if err == nil && old.RowsAffected() > 0 {
@@ -107,7 +108,7 @@ func scrubPostgres(ctx context.Context, c conn) error {
 	}
 	for _, table := range []string{"log", "lookup"} {
 		// CLUSTER is a VACUUM FULL that fails, and does not merely warn, if it is not permitted.
-		err := persist(ctx, pause, busy, func() error {
+		err := wait.While(ctx, pause, busy, func() error {
 			_, err := db.Exec(ctx, `SET LOCAL lock_timeout = '200ms'; CLUSTER `+table+` USING `+table+`_pkey`)
 			return err
 		})
@@ -126,11 +127,11 @@ func (c postgresConn) close() {
 	c.db.Close(ctx)
 }
 
-// run sends all the statements in one round trip.
-func (c postgresConn) run(ctx context.Context, stmts ...stmt) error {
+// Run sends all the statements in one round trip.
+func (c postgresConn) Run(ctx context.Context, stmts ...Stmt) error {
 	var batch pgx.Batch
 	for _, s := range stmts {
-		queued := batch.Queue(s.sql, s.args...)
+		queued := batch.Queue(s.SQL, s.args...)
 		if s.each != nil {
 			queued.Query(func(rows pgx.Rows) error {
 				var row postgresRow

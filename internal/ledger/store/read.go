@@ -49,11 +49,11 @@ func (s Span) pick(forward, backward string) string {
 // A Reader queries the tables. Its callbacks return false to stop, and must not query.
 type Reader struct {
 	*dialect
-	query func(context.Context, stmt) error
+	query func(context.Context, Stmt) error
 }
 
-func (d *dialect) on(c conn) Reader {
-	return Reader{d, func(ctx context.Context, s stmt) error { return c.run(ctx, s) }}
+func (d *dialect) on(c Conn) Reader {
+	return Reader{d, func(ctx context.Context, s Stmt) error { return c.Run(ctx, s) }}
 }
 
 const (
@@ -65,11 +65,11 @@ const (
 func rowOf(c columns) Row { return Row{c.int(0), c.blob(1), c.blob(2), c.blob(3), c.blob(4)} }
 
 func (r Reader) rows(ctx context.Context, each func(Row) bool, sql string, args ...any) error {
-	return r.query(ctx, stmt{sql: sql, args: args, each: func(c columns) bool { return each(rowOf(c)) }})
+	return r.query(ctx, Stmt{SQL: sql, args: args, each: func(c columns) bool { return each(rowOf(c)) }})
 }
 
-func tipInto(tip *Tip) stmt {
-	return stmt{sql: `SELECT pos, mac FROM log ORDER BY pos DESC LIMIT 1`, each: func(c columns) bool {
+func tipInto(tip *Tip) Stmt {
+	return Stmt{SQL: `SELECT pos, mac FROM log ORDER BY pos DESC LIMIT 1`, each: func(c columns) bool {
 		*tip = Tip{min(c.int(0), math.MaxInt64-1) + 1, bytes.Clone(c.blob(1))}
 		return true
 	}}
@@ -83,14 +83,14 @@ func (r Reader) Tip(ctx context.Context) (tip Tip, err error) {
 
 // Tables counts the tables that stand where a ledger's would be made.
 func (r Reader) Tables(ctx context.Context) (n int64, err error) {
-	err = r.query(ctx, stmt{sql: r.countTables, each: func(c columns) bool { n = c.int(0); return true }})
+	err = r.query(ctx, Stmt{SQL: r.countTables, each: func(c columns) bool { n = c.int(0); return true }})
 	return n, err
 }
 
 // Meta reads the meta table.
 func (r Reader) Meta(ctx context.Context) (map[string][]byte, error) {
 	meta := map[string][]byte{}
-	return meta, r.query(ctx, stmt{sql: `SELECT name, value FROM meta`, each: func(c columns) bool {
+	return meta, r.query(ctx, Stmt{SQL: `SELECT name, value FROM meta`, each: func(c columns) bool {
 		meta[string(c.blob(0))] = bytes.Clone(c.blob(1))
 		return true
 	}})
@@ -121,8 +121,8 @@ func (r Reader) Under(ctx context.Context, key []byte, s Span, each func(Row) bo
 // UnderAny reads at most limit rows before position to that are listed under any of keys,
 // in order of key and then position.
 func (r Reader) UnderAny(ctx context.Context, keys [][]byte, to, limit int64, each func(key []byte, row Row) bool) error {
-	return r.query(ctx, stmt{
-		sql:  fromLookup + `WHERE key ` + r.inKeys + ` AND k.pos < $2 ORDER BY key, k.pos LIMIT $3`,
+	return r.query(ctx, Stmt{
+		SQL:  fromLookup + `WHERE key ` + r.inKeys + ` AND k.pos < $2 ORDER BY key, k.pos LIMIT $3`,
 		args: []any{keys, to, limit},
 		each: func(c columns) bool { return each(c.blob(5), rowOf(c)) },
 	})
@@ -130,7 +130,7 @@ func (r Reader) UnderAny(ctx context.Context, keys [][]byte, to, limit int64, ea
 
 // Links reads every lookup row, in any order.
 func (r Reader) Links(ctx context.Context, each func(key []byte, pos int64)) error {
-	return r.query(ctx, stmt{sql: `SELECT key, pos FROM lookup`, each: func(c columns) bool {
+	return r.query(ctx, Stmt{SQL: `SELECT key, pos FROM lookup`, each: func(c columns) bool {
 		each(c.blob(0), c.int(1))
 		return true
 	}})

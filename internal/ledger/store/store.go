@@ -7,27 +7,26 @@ import (
 	"errors"
 	"runtime"
 	"strings"
-	"time"
 
 	"github.com/jackc/puddle/v2"
 )
 
-// Patience bounds a wait for another process's lock, and a commit.
-const Patience = time.Minute
-
 var errClosed = errors.New("the ledger is closed")
 
-// A conn is one connection, used by one goroutine at a time.
-type conn interface {
-	// run runs the statements in order and stops at the first error.
-	run(ctx context.Context, stmts ...stmt) error
+// A Conn is one connection, used by one goroutine at a time.
+type Conn interface {
+	// Run runs the statements in order and stops at the first error.
+	Run(ctx context.Context, stmts ...Stmt) error
 	// lost reports whether the other end has gone away.
 	lost() bool
+	// scrub removes from the files what has been deleted from the tables.
+	scrub(context.Context) error
 	close()
 }
 
-type stmt struct {
-	sql  string
+// A Stmt is a statement with its arguments.
+type Stmt struct {
+	SQL  string
 	args []any              // int64, string, []byte, []int64 or [][]byte
 	bulk bool               // the arguments are columns of equal length
 	each func(columns) bool // gets each row until it returns false
@@ -41,12 +40,11 @@ type columns interface {
 
 // A dialect is all that differs between the databases.
 type dialect struct {
-	dial     func(context.Context) (conn, error)
-	scrub    func(context.Context, conn) error
-	schema   []stmt
-	lock     []stmt // begins a transaction that excludes every other writer
-	snapshot []stmt // begins a transaction that reads one moment's state
-	patient  []stmt // lets the current transaction stand idle
+	dial     func(context.Context) (Conn, error)
+	schema   []Stmt
+	lock     []Stmt // begins a transaction that excludes every other writer
+	snapshot []Stmt // begins a transaction that reads one moment's state
+	patient  []Stmt // lets the current transaction stand idle
 
 	countTables            string
 	inPositions, inKeys    string // membership in the list $1
@@ -54,11 +52,13 @@ type dialect struct {
 	deleteLink             string
 }
 
+// Wrap, unless it is nil, stands between a database and each of its connections. Only test code sets it.
+var Wrap func(url string, c Conn) Conn
+
 // A DB is an open database. Each read of its Reader sees all that was committed before it.
 type DB struct {
 	Reader
-	url             string
-	readers, writer *puddle.Pool[conn]
+	readers, writer *puddle.Pool[Conn]
 }
 
 // IsFile reports whether url names an SQLite file.
@@ -72,18 +72,24 @@ func Open(url string, create bool) (*DB, error) {
 	var err error
 	switch {
 	case !IsFile(url):
-		d, err = postgres(url)
+		d, err = postgresDialect(url)
 	case url == "" || strings.Contains(url, "://") || strings.Contains(url, "password="):
 		err = errors.New("name the ledger by a file path or a postgres:// URL")
 	default:
-		d, err = sqlite(url, create)
+		d, err = sqliteDialect(url, create)
 	}
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{url: url}
+	if dial := d.dial; Wrap != nil {
+		d.dial = func(ctx context.Context) (Conn, error) {
+			c, err := dial(ctx)
+			return Wrap(url, c), err
+		}
+	}
+	db := new(DB)
 	db.Reader = Reader{d, db.read}
-	config := puddle.Config[conn]{Constructor: d.dial, Destructor: conn.close, MaxSize: 1}
+	config := puddle.Config[Conn]{Constructor: d.dial, Destructor: Conn.close, MaxSize: 1}
 	if db.writer, err = puddle.NewPool(&config); err != nil {
 		return nil, err
 	}
@@ -102,7 +108,7 @@ func (db *DB) Close() {
 
 // start runs stmts on a connection of the pool, which the caller releases. If the server
 // has hung up since the connection was last used, and fresh still holds, it tries a new one.
-func start(ctx context.Context, pool *puddle.Pool[conn], fresh func() bool, stmts ...stmt) (*puddle.Resource[conn], error) {
+func start(ctx context.Context, pool *puddle.Pool[Conn], fresh func() bool, stmts ...Stmt) (*puddle.Resource[Conn], error) {
 	for first := true; ; first = false {
 		res, err := pool.Acquire(ctx)
 		if errors.Is(err, puddle.ErrClosedPool) {
@@ -110,7 +116,7 @@ func start(ctx context.Context, pool *puddle.Pool[conn], fresh func() bool, stmt
 		} else if err != nil {
 			return nil, err
 		}
-		if err = res.Value().run(ctx, stmts...); err == nil {
+		if err = res.Value().Run(ctx, stmts...); err == nil {
 			return res, nil
 		}
 		again := first && res.Value().lost() && ctx.Err() == nil && fresh()
@@ -122,10 +128,7 @@ func start(ctx context.Context, pool *puddle.Pool[conn], fresh func() bool, stmt
 	}
 }
 
-func (db *DB) read(ctx context.Context, s stmt) error {
-	if err := db.fault(Read); err != nil {
-		return err
-	}
+func (db *DB) read(ctx context.Context, s Stmt) error {
 	each, fresh := s.each, true
 	s.each = func(c columns) bool { fresh = false; return each(c) }
 	res, err := start(ctx, db.readers, func() bool { return fresh }, s)
@@ -136,7 +139,7 @@ func (db *DB) read(ctx context.Context, s stmt) error {
 }
 
 // apart calls f with a connection of its own, so that long work starves nobody.
-func (db *DB) apart(ctx context.Context, f func(conn) error) error {
+func (db *DB) apart(ctx context.Context, f func(Conn) error) error {
 	if _, err := db.Tables(ctx); err != nil { // fails once db is closed
 		return err
 	}
@@ -150,8 +153,8 @@ func (db *DB) apart(ctx context.Context, f func(conn) error) error {
 
 // Snapshot calls f with a Reader that sees one moment's state, and holds up no writer.
 func (db *DB) Snapshot(ctx context.Context, f func(Reader) error) error {
-	return db.apart(ctx, func(c conn) error {
-		if err := c.run(ctx, db.snapshot...); err != nil {
+	return db.apart(ctx, func(c Conn) error {
+		if err := c.Run(ctx, db.snapshot...); err != nil {
 			return err
 		}
 		return f(db.on(c))
@@ -160,20 +163,5 @@ func (db *DB) Snapshot(ctx context.Context, f func(Reader) error) error {
 
 // Scrub removes from the database's files what has been deleted from its tables.
 func (db *DB) Scrub(ctx context.Context) error {
-	return db.apart(ctx, func(c conn) error { return db.scrub(ctx, c) })
-}
-
-// persist repeats try while it fails for want of a lock, for up to Patience.
-func persist(ctx context.Context, pause time.Duration, busy func(error) bool, try func() error) error {
-	for began := time.Now(); ; {
-		err := try()
-		if !busy(err) || time.Since(began) > Patience {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
-	}
+	return db.apart(ctx, func(c Conn) error { return c.scrub(ctx) })
 }

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ncruces/go-sqlite3"
 	"github.com/rs/zerolog"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/internal/sqlite"
 	"github.com/colorfast/colorfast/ledger"
 )
 
@@ -85,22 +85,9 @@ func rename(from, to string) error {
 
 // copyContent copies a SQLite file as it stands at one moment.
 func copyContent(ctx context.Context, from, to string) error {
-	if _, err := os.Stat(from); err != nil {
-		return err
-	}
-	db, err := sqlite3.OpenFlags(from, sqlite3.OPEN_READWRITE)
+	file, err := sqlite.Find(from, false)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
-	db.SetInterrupt(ctx)
-	f, err := os.OpenFile(to, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if err := db.Exec("PRAGMA busy_timeout=30000; VACUUM INTO " + sqlite3.Quote(to)); err != nil {
-		return err
-	}
-	return f.Sync()
+	return file.CopyTo(ctx, to)
 }
