@@ -23,8 +23,9 @@ func (a *app) replay() *cobra.Command {
 		Long: `Replay judges every tool call in TRANSCRIPTS ("-" for standard input) on a temporary
 store. It runs no tool and no model, and exits 0 whatever the verdicts.
 
-Each line, of at most 64 MiB, is {"id": ..., "user": ..., "messages": [...]} with messages
-in OpenAI's chat format. Conversations with the same "user" share memory.`,
+A conversation, of at most 64 MiB, is {"id": ..., "user": ..., "messages": [...]} or a list of
+messages, as OpenAI, Anthropic, LangChain or langchaingo log them. The file has one after
+another, or a list of them. Conversations with the same "user" share memory.`,
 		Example: "  colorfast replay --policy policy.yaml chats.jsonl",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {

@@ -27,8 +27,7 @@ type player struct {
 }
 
 func play(ctx context.Context, m api.Monitor, c transcript.Conversation) ([]Verdict, error) {
-	name := fmt.Sprintf("line:%d", c.Line) // IDs may repeat
-	p := player{monitor: m, trace: c.ID, request: api.Request{Scope: name, Conversation: name}}
+	p := player{monitor: m, trace: c.ID, request: api.Request{Scope: c.Place, Conversation: c.Place}}
 	if c.User != "" {
 		p.request.Scope, p.request.Recall = "user:"+c.User, api.All
 	}
@@ -44,10 +43,8 @@ func play(ctx context.Context, m api.Monitor, c transcript.Conversation) ([]Verd
 }
 
 func (p *player) message(ctx context.Context, m transcript.Message) error {
-	if m.Opaque {
-		if err := p.see(ctx, opaque); err != nil {
-			return err
-		}
+	if err := p.attachments(ctx, m.Content); err != nil {
+		return err
 	}
 	switch m.Role {
 	case transcript.System:
@@ -61,6 +58,19 @@ func (p *player) message(ctx context.Context, m transcript.Message) error {
 	default:
 		return p.see(ctx, api.Input{Text: m.Text, Channel: unmatched})
 	}
+}
+
+// attachments shows the run what came with a text from elsewhere.
+func (p *player) attachments(ctx context.Context, c transcript.Content) error {
+	for _, text := range c.Attached {
+		if err := p.see(ctx, api.Input{Text: text, Channel: opaque.Channel}); err != nil {
+			return err
+		}
+	}
+	if c.Opaque {
+		return p.see(ctx, opaque)
+	}
+	return nil
 }
 
 // see shows an input to the open run, or keeps it for the first one.
@@ -111,8 +121,8 @@ func (p *player) call(ctx context.Context, c transcript.Call) error {
 		return nil
 	}
 	_, err = p.monitor.Observe(ctx, api.Result{Run: p.run, Verdict: v.ID, Text: c.Result.Text, Failed: c.Result.Failed})
-	if err != nil || !c.Result.Opaque {
+	if err != nil {
 		return err
 	}
-	return p.see(ctx, opaque)
+	return p.attachments(ctx, *c.Result)
 }

@@ -49,7 +49,7 @@ func Run(ctx context.Context, m api.Monitor, r io.Reader, report func([]Verdict)
 			<-j.done
 		}
 	}()
-	room := semaphore.NewWeighted(transcript.MaxLine)
+	room := semaphore.NewWeighted(transcript.MaxRecord)
 	lines := readAhead(ctx, r, room)
 	for lines != nil || len(queue) > 0 {
 		var oldest <-chan struct{}
@@ -87,7 +87,7 @@ type line struct {
 
 // weight is the line's share of the room, which bounds both bytes and conversations.
 func (l line) weight() int64 {
-	return int64(min(max(l.Size, transcript.MaxLine/window), transcript.MaxLine))
+	return int64(min(max(l.Size, transcript.MaxRecord/window), transcript.MaxRecord))
 }
 
 // readAhead reads apart from Run, so that a silent pipe cannot hold up an interrupt.

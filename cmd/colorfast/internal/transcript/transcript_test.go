@@ -66,7 +66,7 @@ func TestSavedFormsReadAsClean(t *testing.T) {
 		"object arguments": with(`"{\"to\": \"a\", \"to\": \"b\"}"`, `{"to": "a", "to": "b"}`),
 	} {
 		got := readOne(t, text)
-		if got.Line, got.Size = 0, 0; !reflect.DeepEqual(got, want) {
+		if got.Line, got.Place, got.Size = 0, "", 0; !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -106,19 +106,32 @@ func TestResultsFindTheirCalls(t *testing.T) {
 
 func TestBrokenLinesAreNamed(t *testing.T) {
 	for line, want := range map[string]string{
-		`{"id": "x", "messages": [`:         "broken JSON",
-		`[{"messages": []}]`:                "not a JSON object",
+		`{"id": "x", "messages": [`:         "never closed",
+		"{\n\"id\": x}":                     "broken JSON: on line 4",
+		`5`:                                 "not a JSON object",
 		`{"role": "user", "content": "hi"}`: `no "messages"`,
-		`{"messages": "hi"}`:                `"messages" cannot be a JSON string`,
-		`{"messages": [{"role": "human"}]}`: `message 1: unknown role "human"`,
+		`{"messages": "hi"}`:                `"messages" must be a list`,
+		`{"messages": [], "messages": []}`:  `"messages" stands twice`,
+		`{"messages": [{"role": "guest"}]}`: `message 1: unknown role "guest"`,
 		"{\"id\": \"Zo\xeb\"}":              "not UTF-8",
+		"\x1f\x8b\x08\x00":                  "not UTF-8",
 
 		`{"messages": [{"role": "user", "content": 5}]}`:                                `"content" must be`,
-		`{"messages": [{"role": "assistant", "tool_calls": [{"id": "c"}]}]}`:            `tool call 1 has no "function"`,
-		`{"messages": [{"role": "assistant", "content": [{"type": "tool_use"}]}]}`:      "not in OpenAI's chat format",
+		`{"messages": [{"role": "assistant", "tool_calls": [{"id": "c"}]}]}`:            `tool call 1: it has no "name"`,
+		`{"messages": [{"role": "assistant", "content": [{"type": "tool_use"}]}]}`:      `no "name"`,
 		`{"messages": [{"role": "user", "tool_calls": [{"function": {"name": "f"}}]}]}`: "only an assistant's",
 
-		strings.Repeat("x", MaxLine+3): "longer than 64 MiB",
+		// A call is judged, or the file is refused.
+		`[{"role": "assistant", "content": [{"type": "act", "do": "pay"}]}]`:                `unknown type "act"`,
+		`[{"role": "assistant", "toolInvocations": [{"toolName": "pay"}]}]`:                 "seems to hold a tool call",
+		`[{"role": "assistant", "tool_calls": [], "toolCalls": [{"name": "pay"}]}]`:         "seems to hold a tool call",
+		`[{"role": "assistant", "tool_calls": [{"name": "pay", "with": {"to": "x"}}]}]`:     `"with" could hold them`,
+		`[{"role": "user", "content": [{"type": "x", "y": {"type": "tool_use"}}]}]`:         "seems to hold a tool call",
+		`[{"type": "mcp_approval_request", "name": "pay"}]`:                                 "unknown role",
+		`{"messages": [], "completion": {"message": {"tool_calls": [{"name": "pay"}]}}}`:    "seems to hold a tool call",
+		`{"messages": [], "response": {"output": [], "more": [{"type": "function_call"}]}}`: "seems to hold a tool call",
+
+		`"` + strings.Repeat("x", MaxRecord+1<<20): "longer than 64 MiB",
 	} {
 		all, err := readAll(strings.NewReader(clean + "\n" + line + "\n" + clean))
 		if len(all) != 1 || err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || !strings.Contains(err.Error(), want) {
