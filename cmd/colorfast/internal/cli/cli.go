@@ -92,6 +92,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: refuseBlanks,
 	}
+	a.addVersion(root)
 	root.SetUsageTemplate(root.UsageTemplate() + exitCodes)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON, one object a line")
 	root.PersistentFlags().StringVar(&a.configFile, "config", "", "the configuration `FILE` (default $COLORFAST_CONFIG, or ./colorfast.yaml)")

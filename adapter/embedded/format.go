@@ -1,0 +1,4 @@
+package embedded
+
+// Format is the version of the content file that this package writes.
+const Format = formatVersion
