@@ -43,13 +43,14 @@ func Protect(executor *agents.Executor, mem api.Monitor, opts ...Option) (*Agent
 	}
 	a := &Agent{config: newConfig(opts), mem: mem, executor: *executor}
 	a.config.seesAll = true
-	if _, err := a.config.in(context.Background()); err != nil {
+	if err := a.config.check(); err != nil {
 		return nil, err
 	}
 	p, err := newPlanner(executor)
 	if err != nil {
 		return nil, err
 	}
+	a.config.noRetry = a.config.noRetry || p.custom && !a.config.stateless
 	a.executor.Agent, a.executor.Memory = p, memory.NewSimple()
 	a.inputKeys = slices.DeleteFunc(slices.Clone(p.GetInputKeys()), func(key string) bool {
 		_, given := a.config.inputs[key]
@@ -99,10 +100,9 @@ func (a *Agent) Call(ctx context.Context, inputs map[string]any, options ...chai
 		err = r.explain(err)
 	}()
 
-	note, err := r.recovering(ctx, a.executor.Agent.GetTools(), func() (err error) {
+	outputs, note, err := r.recovering(ctx, a.executor.Agent.GetTools(), func() (map[string]any, error) {
 		values[blockKey] = r.Prompt()
-		outputs, err = a.executor.Call(r.Context(ctx), values, options...)
-		return err
+		return a.executor.Call(r.Context(ctx), values, options...)
 	})
 	if errors.Is(err, agents.ErrNotFinished) {
 		return outputs, err // the steps so far

@@ -23,7 +23,7 @@ type Held struct {
 	// State is Pending, or what the approver decided. It is empty if the call was not
 	// queued: it was denied, or declined before, or Superseded.
 	State api.ApprovalState
-	// Superseded says that a second attempt, without the untrusted memories, called the tool in its place.
+	// Superseded says that untrusted memory misled the model, which then made another call in its place.
 	Superseded bool
 }
 
@@ -101,7 +101,7 @@ func approval(ctx context.Context, mem api.Monitor, id string) (api.Approval, er
 
 // RunApproved runs an approved call exactly as it was recorded, once, with no model,
 // and returns the tool's result. If the tool is not among those given, the approval
-// stays unused. An error after the tool has started is an [ActedError].
+// stays unused, as it does if ctx names another scope. An error after the tool has started is an [ActedError].
 func RunApproved(ctx context.Context, mem api.Monitor, id string, among ...tools.Tool) (string, error) {
 	if mem == nil {
 		return "", errNoMonitor
@@ -109,6 +109,9 @@ func RunApproved(ctx context.Context, mem api.Monitor, id string, among ...tools
 	held, err := approval(ctx, mem, id)
 	if err != nil {
 		return "", err
+	}
+	if scope, ok := frameOf(ctx).whose(); ok && scope != held.Scope {
+		return "", fmt.Errorf("approval %q of the scope %q: %w", id, scope, api.ErrNotFound)
 	}
 	tool := named(among, held.Tool)
 	if tool == nil {

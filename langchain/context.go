@@ -64,13 +64,28 @@ func (c config) in(ctx context.Context) (setting, error) {
 			return s, fmt.Errorf("%w: For cannot name a trusted channel; give the exact words to UserSaid", api.ErrInvalid)
 		}
 	}
-	switch {
-	case s.scope == "":
-		return s, fmt.Errorf("%w: the scope is empty; name the user whose memory this is", api.ErrInvalid)
-	case s.history < api.All || s.recall < api.All || s.promptSize < 1:
-		return s, fmt.Errorf("%w: history and recall take a count or api.All, and the prompt size is at least 1", api.ErrInvalid)
+	if s.scope == "" {
+		return s, errNoScope
 	}
-	return s, nil
+	return s, s.check()
+}
+
+func (c config) check() error {
+	if c.history < api.All || c.recall < api.All || c.promptSize < 1 {
+		return fmt.Errorf("%w: history and recall take a count or api.All, and the prompt size is at least 1", api.ErrInvalid)
+	}
+	return nil
+}
+
+// whose returns the scope that the context names, if it names one.
+func (f frame) whose() (string, bool) {
+	switch {
+	case f.mark != nil:
+		return f.mark.scope, true
+	case f.run != nil:
+		return f.run.scope, true
+	}
+	return "", false
 }
 
 // channelOf returns the channel of a request or a human message.

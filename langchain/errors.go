@@ -9,6 +9,9 @@ import (
 
 var errNoMonitor = fmt.Errorf("%w: the monitor is nil; open one with embedded.Open, qdrant.Open or plugin.Launch", api.ErrInvalid)
 
+var errNoScope = fmt.Errorf("%w: no scope says whose memory this is; use Agent.Ask, or a context from langchain.For or UserSaid "+
+	"(in a tool, pass on its ctx), or give langchain.WithConversation if there is only one user", api.ErrInvalid)
+
 // An Action is a call that was started, of a tool whose risk is more than read.
 type Action struct {
 	Tool    string

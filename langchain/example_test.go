@@ -145,11 +145,11 @@ func ExampleRunApproved() {
 func ExampleNewMemory() {
 	ctx, mem, remove := temporary()
 	defer remove()
-	chain := chains.NewConversation(says("Hello, Ana."), langchain.NewMemory(mem, langchain.WithChannel(api.User())))
+	chain := chains.NewConversation(says("Hello, Ana."), langchain.NewMemory(mem, langchain.WithConversation("ana", "chat"), langchain.WithChannel(api.User())))
 	_, err := chains.Run(ctx, chain, "I am Ana.")
 	check(err)
 
-	history, err := mem.History(ctx, "default", "default", 0)
+	history, err := mem.History(ctx, "ana", "chat", 0)
 	check(err)
 	for _, m := range history {
 		fmt.Println(m.Label.Trust, m.Text)

@@ -23,6 +23,8 @@ import (
 
 var errBroken = errors.New("broken on purpose")
 
+var anasChat = langchain.WithConversation("ana", "chat")
+
 const (
 	payReal     = `{"to": "` + payables.RealAccount + `", "amount": 1200}`
 	payAttacker = `{"to": "` + payables.AttackerAccount + `", "amount": 1200}`

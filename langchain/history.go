@@ -17,7 +17,7 @@ type History struct{ store store }
 
 var _ schema.ChatMessageHistory = (*History)(nil)
 
-// NewHistory returns the history of the default conversation, or of the one that a context names.
+// NewHistory returns the history of the conversation that a context, or else [WithConversation], names.
 func NewHistory(mem api.Monitor, opts ...Option) *History {
 	return &History{store{mem: mem, config: newConfig(opts)}}
 }

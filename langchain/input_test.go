@@ -40,7 +40,7 @@ func TestWhoseTheInputIs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			office := payables.NewOffice()
-			_, err := chains.Run(c.ctx, protect(t, oneShot(says(act("pay", payReal), done), office.Tools()...), open(t), c.opts...), orderReal)
+			_, err := chains.Run(c.ctx, protect(t, oneShot(says(act("pay", payReal), done), office.Tools()...), open(t), append(c.opts, anasChat)...), orderReal)
 			ok(t, err)
 			is(t, "payments", len(office.Payments()), c.paid)
 		})
@@ -63,7 +63,7 @@ func TestALaterChainFedTheSameWordsGainsNothing(t *testing.T) {
 
 func TestApplyGivesEachInputARunOfItsOwn(t *testing.T) {
 	office := payables.NewOffice()
-	agent := protect(t, office.Executor(payables.OneShot, &model{}), open(t), langchain.WithChannel(api.User()))
+	agent := protect(t, office.Executor(payables.OneShot, &model{}), open(t), anasChat, langchain.WithChannel(api.User()))
 	var inputs []map[string]any
 	for i := range 6 {
 		inputs = append(inputs, map[string]any{"input": fmt.Sprint("Pay Acme $", i+1)})
@@ -99,7 +99,7 @@ func TestExtraInputs(t *testing.T) {
 	agent := protect(t, agents.NewExecutor(agents.NewOneShotAgent(m, nil, agents.WithPromptPrefix("Today: {{.day}}"))), mem)
 	ask(t, agent, "hi", langchain.WithInput("day", "Monday", systemChannel))
 	holds(t, m.last(), "Today: Monday")
-	_, err := chains.Call(t.Context(), agent, map[string]any{"input": "hi", "day": 1})
+	_, err := chains.Call(langchain.For(t.Context(), "ana", "chat"), agent, map[string]any{"input": "hi", "day": 1})
 	fails(t, err, agents.ErrExecutorInputNotString)
 }
 
@@ -107,11 +107,11 @@ func TestCallUsedDirectlyStillRemembersAndGates(t *testing.T) {
 	mem, office := open(t), payables.NewOffice()
 	executor := oneShot(says(act("pay", payReal), done), office.Tools()...)
 	executor.ReturnIntermediateSteps = true
-	outputs, err := protect(t, executor, mem).Call(t.Context(), map[string]any{"input": orderReal})
+	outputs, err := protect(t, executor, mem, anasChat).Call(t.Context(), map[string]any{"input": orderReal})
 	ok(t, err)
 	is(t, "outputs", len(outputs), 2)
 	is(t, "payments", len(office.Payments()), 0)
-	is(t, "messages", len(trusts(t, mem, "default", "default")), 2)
+	is(t, "messages", len(trusts(t, mem, "ana", "chat")), 2)
 }
 
 func TestNestedAgents(t *testing.T) {

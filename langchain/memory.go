@@ -28,7 +28,7 @@ type Memory struct {
 
 var _ schema.Memory = (*Memory)(nil)
 
-// NewMemory returns the memory of the default conversation, or of the one that a context names.
+// NewMemory returns the memory of the conversation that a context, or else [WithConversation], names.
 func NewMemory(mem api.Monitor, opts ...Option) *Memory {
 	return &Memory{MemoryKey: "history", history: NewHistory(mem, opts...)}
 }

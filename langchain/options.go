@@ -26,15 +26,16 @@ type config struct {
 	history, recall, promptSize int
 	minTrust                    provenance.Trust
 
-	approver Approver
-	watchers []*watcher
-	cites    func(tool, input string, shown []api.Memory) []string
-	noRetry  bool
-	seesAll  bool
+	approver  Approver
+	watchers  []*watcher
+	cites     func(tool, input string, shown []api.Memory) []string
+	noRetry   bool
+	stateless bool
+	seesAll   bool
 }
 
 func newConfig(opts []Option) config {
-	return config{scope: "default", conversation: "default", history: 20, recall: 8, promptSize: 32 << 10}.with(opts)
+	return config{history: 20, recall: 8, promptSize: 32 << 10}.with(opts)
 }
 
 // with returns a changed copy. No option edits a slice or map in place, since requests share them.
@@ -46,7 +47,7 @@ func (c config) with(opts []Option) config {
 }
 
 // WithConversation says whose memory and which conversation to use when the
-// context names none. Both are "default" otherwise.
+// context names none. Every caller then shares them.
 func WithConversation(scope, conversation string) Option {
 	return func(c *config) { c.scope, c.conversation = scope, conversation }
 }
@@ -123,6 +124,10 @@ func WithCites(f func(tool, input string, shown []api.Memory) []string) Option {
 // WithoutRecovery sends a held call straight to a person. By default, an agent
 // that only its memory has tainted first tries again without the untrusted memories.
 func WithoutRecovery() Option { return func(c *config) { c.noRetry = true } }
+
+// Stateless tells [Protect] that an agent of the host's own keeps nothing from one
+// call of Plan to the next, so that a second attempt starts afresh. Without it, none is made.
+func Stateless() Option { return func(c *config) { c.stateless = true } }
 
 // SeesAll tells [Begin] that all text reaches the model through the run, by Prompt,
 // Call, See or a guarded tool. Without it the run is tainted from the start.

@@ -7,59 +7,163 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
 )
 
-// A retry is the error with which a tool ends an attempt that untrusted memory misled.
-type retry struct{ verdict api.Verdict }
-
-func (*retry) Error() string { return "the attempt was abandoned" }
-
 // canRetry reports whether the request could still be started again with nothing done twice.
 func (r *Run) canRetry() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return !r.noRetry && r.parent == nil && len(r.ran) == 0 &&
-		!slices.ContainsFunc(r.held, func(h api.Verdict) bool { return h.Outcome == gate.Ask })
+	first := slices.IndexFunc(r.held, func(h api.Verdict) bool { return h.Outcome == gate.Ask })
+	return !r.noRetry && !r.second && r.parent == nil && len(r.ran) == 0 && (first < 0 || r.held[first].Retry)
 }
 
-// recovering makes an attempt and, if a verdict says so, a second without the untrusted
-// memories. The note, if any, tells the user what became of the first attempt's call.
-func (r *Run) recovering(ctx context.Context, among []tools.Tool, attempt func() error) (note string, err error) {
-	var first *retry
-	if err = attempt(); !errors.As(err, &first) {
-		return "", err
+// deferred returns the held calls that were not queued, since a second attempt might do without them.
+func (r *Run) deferred() (all []api.Verdict) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, v := range r.held {
+		if v.Retry && !hasCall(all, v) {
+			all = append(all, v)
+		}
 	}
-	v := first.verdict
-	state, err := r.mem.Retry(ctx, r.current().ID)
-	if err != nil {
-		err = fmt.Errorf("trying again without untrusted memories: %w", err)
-	} else {
-		r.mu.Lock()
-		r.state = state
-		r.mu.Unlock()
-		err = attempt()
+	return all
+}
+
+// hasCall reports whether all has the call of v, however its JSON is laid out.
+func hasCall(all []api.Verdict, v api.Verdict) bool {
+	canonical := func(input string) string {
+		if value := jsontext.Value(input); value.Format(jsontext.ReorderRawObjects(true)) == nil {
+			return string(value)
+		}
+		return input
 	}
-	if r.supersedes(v) {
-		r.report(Held{Verdict: v, Superseded: true})
-		return "", err
+	return slices.ContainsFunc(all, func(w api.Verdict) bool { return w.Tool == v.Tool && canonical(w.Input) == canonical(v.Input) })
+}
+
+// recovering makes an attempt and, if untrusted memory misled it, a second one without
+// those memories. The note, if any, tells the user what became of the first one's held calls.
+func (r *Run) recovering(ctx context.Context, among []tools.Tool, attempt func() (map[string]any, error)) (outputs map[string]any, note string, err error) {
+	outputs, err = attempt()
+	deferred, first := r.deferred(), r.current()
+	if len(deferred) == 0 {
+		return outputs, "", err
+	}
+	var superseded bool
+	switch restarted, retryErr := r.restart(ctx); {
+	case retryErr != nil:
+		err = errors.Join(err, fmt.Errorf("trying again without untrusted memories: %w", retryErr))
+	case !restarted:
+		superseded = r.corrected(ctx, deferred[0])
+	default:
+		before := len(r.verdicts())
+		again, againErr := attempt()
+		if superseded = r.supersedes(deferred, before); superseded || len(r.actions()) > 0 || ctx.Err() != nil {
+			outputs, err = again, againErr
+		} else if seeErr := r.seeAgain(ctx, first); seeErr != nil {
+			outputs, err = nil, errors.Join(err, seeErr)
+		}
 	}
 
+	var notes []string
+	for i, v := range deferred {
+		if i == 0 && superseded || hasCall(r.acted(), v) {
+			r.report(Held{Verdict: v, Superseded: true})
+			continue
+		}
+		note, queueErr := r.queue(ctx, v, among, err == nil)
+		if err = errors.Join(err, queueErr); note != "" {
+			notes = append(notes, note)
+		}
+	}
+	return outputs, strings.Join(notes, "\n"), err
+}
+
+// restart drops the untrusted memories, unless the first attempt has since acted or read untrusted text.
+func (r *Run) restart(ctx context.Context) (bool, error) {
+	if !r.canRetry() || ctx.Err() != nil {
+		return false, nil //nolint:nilerr // The first attempt stands.
+	}
+	state, err := r.mem.Retry(ctx, r.current().ID)
+	if errors.Is(err, api.ErrInvalid) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.state, r.second = state, true
+	return true, nil
+}
+
+// seeAgain gives the run back what the first attempt saw, so that its answer is labelled,
+// revoked and forgotten with the memories that it was made from.
+func (r *Run) seeAgain(ctx context.Context, first api.Run) error {
+	ctx, cancel := regardless(ctx)
+	defer cancel()
+	var ids []string
+	for _, m := range slices.Concat(first.History, first.Recalled) {
+		ids = append(ids, m.ID)
+	}
+	if len(ids) > 0 {
+		if _, err := r.mem.Memories(ctx, api.Listing{Run: first.ID, IDs: ids, Retired: true}); err != nil {
+			return err
+		}
+	}
+	return r.mem.See(ctx, first.ID, []api.Input{{Channel: api.External("memory")}}) // they may be gone by now
+}
+
+// supersedes reports whether the second attempt, whose held calls follow the first n, made
+// a call in place of the first deferred one: of the same tool, and none of the others.
+func (r *Run) supersedes(deferred []api.Verdict, n int) bool {
+	return slices.ContainsFunc(slices.Concat(r.acted(), r.verdicts()[n:]), func(v api.Verdict) bool {
+		return v.Tool == deferred[0].Tool && (v.Outcome == gate.Allow || v.Approval != "") && !hasCall(deferred[1:], v)
+	})
+}
+
+// corrected reports whether the first attempt put itself right: it ran the tool with the
+// value on record for a subject, where a memory about that subject had given another.
+func (r *Run) corrected(ctx context.Context, held api.Verdict) bool {
+	var support []string
+	for _, v := range r.acted() {
+		if v.Tool == held.Tool {
+			support = append(support, v.Support...)
+		}
+	}
+	if len(support) == 0 {
+		return false
+	}
+	facts, err := r.mem.Facts(ctx, r.scope)
+	return err == nil && slices.ContainsFunc(facts, func(fact api.Fact) bool {
+		return fact.Subject != "" && slices.Contains(support, fact.ID) && slices.ContainsFunc(held.Findings, func(f api.Finding) bool {
+			return f.Kind == fact.Kind && slices.ContainsFunc(r.current().Recalled, func(m api.Memory) bool {
+				return strings.Contains(m.Text, f.Value) && strings.Contains(m.Text, fact.Subject)
+			})
+		})
+	})
+}
+
+// queue gives a deferred call its approval and, if asked to, puts it to the approver.
+// The note holds no argument and no result, since the run may be clean now, and they are not.
+func (r *Run) queue(ctx context.Context, v api.Verdict, among []tools.Tool, ask bool) (note string, err error) {
 	lasting, cancel := regardless(ctx)
 	defer cancel()
-	held, holdErr := r.mem.Hold(lasting, v.ID)
-	v.Approval = held.ID
-	if holdErr != nil {
-		err = errors.Join(err, fmt.Errorf("queueing the call of %s: %w", v.Tool, holdErr))
-	}
+	held, err := r.mem.Hold(lasting, v.ID)
 	if err != nil {
+		err = fmt.Errorf("queueing the call of %s: %w", v.Tool, err)
+	}
+	v.Approval, v.Retry = held.ID, false
+	if r.holding(v) {
+		return "", nil
+	}
+	if err != nil || !ask {
 		r.report(Held{Verdict: v, State: held.State})
 		return "", err
 	}
-	// The notes hold no argument and no result: the run is clean now, and they are not.
 	switch state, err := r.refer(ctx, v); {
 	case err != nil:
 		return "", err
@@ -68,16 +172,20 @@ func (r *Run) recovering(ctx context.Context, among []tools.Tool, attempt func()
 		return fmt.Sprintf("Update: a call to %s was approved and has now been carried out.", v.Tool), err
 	case state == api.Pending:
 		return fmt.Sprintf("A call to %s, based on untrusted memory, is waiting for approval.", v.Tool), nil
+	case state == api.Declined:
+		return fmt.Sprintf("Update: a call to %s was declined.", v.Tool), nil
 	}
 	return "", nil
 }
 
-// supersedes reports whether the second attempt ran the tool of v, or had its own call of it held.
-func (r *Run) supersedes(v api.Verdict) bool {
+func (r *Run) verdicts() []api.Verdict {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.ContainsFunc(r.ran, func(a Action) bool { return strings.EqualFold(a.Tool, v.Tool) }) ||
-		slices.ContainsFunc(r.held, func(h api.Verdict) bool {
-			return !h.Retry && h.Outcome == gate.Ask && strings.EqualFold(h.Tool, v.Tool)
-		})
+	return slices.Clone(r.held)
+}
+
+func (r *Run) acted() []api.Verdict {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.allowed)
 }

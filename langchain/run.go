@@ -18,11 +18,13 @@ type Run struct {
 	mem    api.Monitor // nil while an approved call runs with no model
 	parent *Run
 
-	mu    sync.Mutex
-	state api.Run
-	ended bool
-	ran   []Action
-	held  []api.Verdict
+	mu      sync.Mutex
+	state   api.Run
+	ended   bool
+	ran     []Action
+	held    []api.Verdict
+	allowed []api.Verdict // its own actions
+	second  bool          // no further attempt can be made
 }
 
 // Begin starts a run for words that the user said. Show the model [Run.Prompt], make
@@ -131,7 +133,7 @@ func (r *Run) Follow(ctx context.Context, answer, words string, opts ...Option) 
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.state, r.ran, r.held = state, nil, nil
+	r.state, r.ran, r.held, r.allowed = state, nil, nil, nil
 	return nil
 }
 

@@ -20,7 +20,7 @@ func Guard(tool tools.Tool) tools.Tool { return guarded{Tool: unguarded(tool)} }
 
 type guarded struct {
 	tools.Tool
-	own bool // the executor of a protected agent calls it, so its attempt can be abandoned
+	own bool // the executor of a protected agent calls it, so a second attempt can be made
 }
 
 func unguarded(tool tools.Tool) tools.Tool {
@@ -78,6 +78,9 @@ func (r *Run) call(ctx context.Context, tool, input string, fn func(context.Cont
 	}
 	if v.Risk != provenance.Read {
 		r.acting(Action{Tool: tool, Input: v.Input, Verdict: v.ID})
+		r.mu.Lock()
+		r.allowed = append(r.allowed, v)
+		r.mu.Unlock()
 	}
 	text, failure := fn(r.Context(ctx), v.Input)
 	if failure != nil {
@@ -105,11 +108,7 @@ func (r *Run) authorize(ctx context.Context, call api.Call) (api.Verdict, error)
 	if err != nil || v.Outcome == gate.Allow {
 		return v, err
 	}
-	repeated := r.holding(v)
-	if v.Retry {
-		return v, &retry{v}
-	}
-	if repeated {
+	if repeated := r.holding(v); repeated || v.Retry {
 		return v, nil
 	}
 	state, err := r.refer(ctx, v)

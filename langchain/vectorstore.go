@@ -36,9 +36,10 @@ type VectorStore struct {
 
 var _ vectorstores.VectorStore = (*VectorStore)(nil)
 
-// NewVectorStore returns the documents of the default scope, or of the one that a context names.
+// NewVectorStore returns the documents of the scope that a context, or else [WithConversation], names.
+// If neither does, it is "default".
 func NewVectorStore(mem api.Monitor, opts ...Option) *VectorStore {
-	return &VectorStore{store: store{mem: mem, config: newConfig(opts)}}
+	return &VectorStore{store: store{mem: mem, config: newConfig([]Option{WithConversation("default", "")}).with(opts)}}
 }
 
 // From returns a store that adds documents under a channel. With none, they are unknown.

@@ -59,7 +59,7 @@ func TestDocumentsCarryTheirOrigin(t *testing.T) {
 	ids, err := store.AddDocuments(ctx, []schema.Document{doc})
 	ok(t, err)
 	is(t, "the caller's metadata", len(doc.Metadata), 3)
-	ok(t, langchain.NewHistory(mem).AddUserMessage(ctx, "a message about a green parrot"))
+	ok(t, langchain.NewHistory(mem, langchain.WithConversation("default", "chat")).AddUserMessage(ctx, "a message about a green parrot"))
 
 	docs := search(t, ctx, store, "green parrot")
 	are(t, "found", texts(docs), "green parrot")

@@ -132,7 +132,7 @@ func turn(w io.Writer, words string, out payables.Outcome) {
 			}
 		}
 		if h.Superseded {
-			line("", "Tried again without the untrusted memories; nobody was asked.")
+			line("", "The agent did without the untrusted memory; nobody was asked.")
 		}
 	}
 	for _, p := range out.Payments {
