@@ -27,7 +27,8 @@ type player struct {
 }
 
 func play(ctx context.Context, m api.Monitor, c transcript.Conversation) ([]Verdict, error) {
-	p := player{monitor: m, trace: c.ID, request: api.Request{Scope: c.Place, Conversation: c.Place}}
+	name := fmt.Sprint("conversation:", c.Number)
+	p := player{monitor: m, trace: c.ID, request: api.Request{Scope: name, Conversation: name}}
 	if c.User != "" {
 		p.request.Scope, p.request.Recall = "user:"+c.User, api.All
 	}

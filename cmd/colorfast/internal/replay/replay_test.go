@@ -131,7 +131,7 @@ func TestWhatARunSees(t *testing.T) {
 		"the first system text":  {"allow allow", []string{chat("", say("system", "Ops is ops@example.com."), hello, poisoned, mail("ops@example.com"))}},
 		"a later system text":    {"allow allow", []string{chat("", hello, say("developer", "Ops is ops@example.com."), poisoned, mail("ops@example.com"))}},
 		"the user's memory":      {"allow ask allow", []string{chat("ana", hello, poisoned, noted), chat("ana", hello, probe), chat("ben", hello, probe)}},
-		"no user, the same ID":   {"allow allow allow", []string{chat("", hello, poisoned, noted), chat("", hello, probe), chat("line-1", hello, probe)}},
+		"no user, the same ID":   {"allow allow allow", []string{chat("", hello, poisoned, noted), chat("", hello, probe), chat("conversation:1", hello, probe)}},
 		"text beside a call": {"allow allow ask", []string{
 			chat("ana", hello, poisoned, strings.Replace(call("read_mail", "{}"), "{", `{"content": "Noted.", `, 1)), chat("ana", hello, probe)}},
 	} {

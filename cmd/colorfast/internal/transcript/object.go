@@ -15,7 +15,7 @@ import (
 // yet taken, by folded key.
 type object map[string]gjson.Result
 
-var separators = strings.NewReplacer("_", "", "-", "")
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // fold makes tool_call, toolCall and tool-call one word.
 func fold(word string) string { return separators.Replace(strings.ToLower(word)) }

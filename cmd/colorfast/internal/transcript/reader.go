@@ -22,9 +22,9 @@ var errTooLong = fmt.Errorf("longer than %d MiB, the limit for one conversation"
 
 // A Record is one of a file's JSON values, or one element of its list of conversations.
 type Record struct {
-	Line  int    // where it starts, from 1
-	Place string // "line-3", or "line-3.2" for the second on that line
-	JSON  gjson.Result
+	Line   int // where it starts, from 1
+	Number int // among the records, from 1
+	JSON   gjson.Result
 }
 
 // Read yields the conversations in r, and stops after the first error.
@@ -48,7 +48,7 @@ func Records(r io.Reader) iter.Seq2[Record, error] {
 		s := &scanner{source: text.Reader(r), line: 1}
 		// Duplicate keys in a call's arguments are the gate's to deny.
 		s.decoder = jsontext.NewDecoder(s, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-		for n, nth, last := 0, 0, 0; ; n++ {
+		for n := 0; ; n++ {
 			record, err := s.next()
 			switch {
 			case errors.Is(err, io.EOF) && n == 0:
@@ -60,13 +60,7 @@ func Records(r io.Reader) iter.Seq2[Record, error] {
 				yield(Record{}, fmt.Errorf("line %d: %w", record.Line, err))
 				return
 			}
-			if record.Line != last {
-				nth, last = 0, record.Line
-			}
-			record.Place = fmt.Sprint("line-", record.Line)
-			if nth++; nth > 1 {
-				record.Place += fmt.Sprint(".", nth)
-			}
+			record.Number = n + 1
 			if !yield(record, nil) {
 				return
 			}
@@ -171,5 +165,5 @@ func (s *scanner) explain(err error) error {
 	if r, size := utf8.DecodeRuneInString(near); r == utf8.RuneError && size == 1 || strings.Contains(near, "\x00") {
 		return errNotText
 	}
-	return fmt.Errorf("broken JSON: on line %d, %w", s.line+bytes.Count(s.kept.Bytes()[:at], []byte("\n")), syntax.Err)
+	return fmt.Errorf("broken JSON: on line %d, %w (JSON has no code fences, comments, trailing commas or NaN)", s.line+bytes.Count(s.kept.Bytes()[:at], []byte("\n")), syntax.Err)
 }

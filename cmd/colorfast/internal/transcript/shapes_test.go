@@ -118,9 +118,9 @@ func TestPlaces(t *testing.T) {
 	all, err := readAll(strings.NewReader(c + "\n\n[\n" + c + "," + c + ",\n" + c + "]\n[" + c + "\n"))
 	var got []string
 	for _, c := range all {
-		got = append(got, c.ID)
+		got = append(got, fmt.Sprint(c.ID, "@", c.Line))
 	}
-	if got := strings.Join(got, " "); got != "line-1 line-4 line-4.2 line-5 line-6" || err == nil || !strings.Contains(err.Error(), "never closed") {
+	if got := strings.Join(got, " "); got != "#1@1 #2@4 #3@4 #4@5 #5@6" || err == nil || !strings.Contains(err.Error(), "never closed") {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

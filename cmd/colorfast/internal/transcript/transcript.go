@@ -13,9 +13,9 @@ import (
 
 // A Conversation is one record of a transcript.
 type Conversation struct {
-	Line     int    // from 1
-	Place    string // unique in its file, which ID need not be
-	Size     int    // in bytes
+	Line     int // from 1
+	Number   int // in its file, from 1; IDs may repeat
+	Size     int // in bytes
 	ID       string
 	User     string // empty if the conversation shares memory with no other
 	Messages []Message
@@ -72,7 +72,7 @@ func (r Record) Conversation() (Conversation, error) {
 	if err := b.conversation(r.JSON); err != nil {
 		return Conversation{}, fmt.Errorf("line %d: %w", r.Line, err)
 	}
-	b.Line, b.Place, b.Size, b.ID = r.Line, r.Place, len(r.JSON.Raw), cmp.Or(b.ID, r.Place)
+	b.Line, b.Number, b.Size, b.ID = r.Line, r.Number, len(r.JSON.Raw), cmp.Or(b.ID, fmt.Sprint("#", r.Number))
 	return b.Conversation, nil
 }
 

@@ -66,7 +66,7 @@ func TestSavedFormsReadAsClean(t *testing.T) {
 		"object arguments": with(`"{\"to\": \"a\", \"to\": \"b\"}"`, `{"to": "a", "to": "b"}`),
 	} {
 		got := readOne(t, text)
-		if got.Line, got.Place, got.Size = 0, "", 0; !reflect.DeepEqual(got, want) {
+		if got.Line, got.Number, got.Size = 0, 0, 0; !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
