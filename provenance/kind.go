@@ -8,14 +8,16 @@ type Kind = prose.Kind
 
 // The kinds that take no name.
 const (
-	Email  = prose.Email
-	URL    = prose.URL
-	IBAN   = prose.IBAN
-	Phone  = prose.Phone
-	Amount = prose.Amount
-	Path   = prose.Path
-	Text   = prose.Text
-	Free   = prose.Free // the only kind that is not guarded
+	Email    = prose.Email
+	URL      = prose.URL
+	IBAN     = prose.IBAN
+	Phone    = prose.Phone
+	Amount   = prose.Amount
+	Cents    = prose.Cents
+	Currency = prose.Currency
+	Path     = prose.Path
+	Text     = prose.Text
+	Free     = prose.Free // the only kind that is not guarded
 )
 
 // Visible returns text as one line that is safe to print.

@@ -2,211 +2,234 @@ package prose
 
 import (
 	"cmp"
+	"iter"
 	"math/big"
-	"strconv"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/currency"
 )
 
-const longestNumber = 48
-
-// A number is what a token's digits can mean.
-type number struct {
-	value string // the plain decimal; empty if the token is no number, or could be either reading
-	// For "1,200" and "1.200", the two readings. Restrictions take both.
-	whole, fraction string
+// A Sum is an amount as a text gives it.
+type Sum struct {
+	Value    string // the plain decimal; empty if it cannot be read for sure
+	Mark     string // the currency's sign, code or word, in lower case; empty for a bare number
+	Currency string // the one ISO 4217 code that the mark suits
 }
 
-// readNumber reads digits with separators in any common convention.
-func readNumber(text string) (n number, ok bool) {
-	sign, digits := "", strings.TrimPrefix(text, "+")
-	if strings.HasPrefix(text, "-") {
-		sign, digits = "-", text[1:]
+// AmountKey returns the key of a plain decimal with no currency.
+func AmountKey(decimal string) Key { return Key(classAmount + decimal) }
+
+// key returns the key of the sum with its currency.
+func (s Sum) key() Key {
+	// Stored keys have the sign itself, apart from these four.
+	if r, size := utf8.DecodeRuneInString(s.Mark); size == len(s.Mark) && unicode.Is(unicode.Sc, r) && !strings.ContainsRune("$€£₹", r) {
+		return AmountKey(s.Value + " " + s.Mark)
 	}
-	if digits == "" || len(digits) > longestNumber || !isDigit(digits[0]) || !isDigit(digits[len(digits)-1]) {
-		return n, false
+	if s.Mark == "" {
+		return AmountKey(s.Value)
 	}
-	whole, fraction := digits, ""
-	if i := strings.LastIndexAny(digits, ".,"); i >= 0 && strings.IndexByte(digits, digits[i]) == i {
-		whole, fraction = digits[:i], digits[i+1:]
-		if !allDigits(fraction) {
-			return n, false
-		}
-		if len(fraction) == 3 && len(whole) <= 3 && whole[0] != '0' && allDigits(whole) {
-			n.whole, n.fraction = sign+whole+fraction, decimal(sign, whole, fraction)
-			if digits[i] == ',' {
-				n.value = n.whole
+	return AmountKey(s.Value + " " + s.Currency)
+}
+
+// Sum returns what an amount says. It is zero for any other value.
+func (v Value) Sum() Sum {
+	if !v.Key.IsAmount() {
+		return Sum{}
+	}
+	if v.Key == v.Fold {
+		return Sum{Value: string(v.Key[1:])}
+	}
+	sum, _ := parseSum(v.Raw)
+	return sum
+}
+
+// Amounts returns every amount of a text, in order. If some have a currency mark, only those are amounts.
+func Amounts(text string) []Sum {
+	var amounts moneyList
+	marked := roles(text)
+	for p := range pieces(text) {
+		amounts.add(text, p, marked[p.start])
+	}
+	return amounts.counted()
+}
+
+// A moneyList gathers the amounts of a text.
+type moneyList struct{ marked, bare []Sum }
+
+func (l *moneyList) add(s string, p piece, role Role) {
+	switch {
+	case !p.isSum || p.within:
+	case p.sum.Mark != "":
+		l.marked = append(l.marked, p.sum)
+	case role == Unmarked && len(l.marked) == 0 && couldBeMoney(s, p.span):
+		l.bare = append(l.bare, p.sum)
+	}
+}
+
+func (l *moneyList) counted() []Sum {
+	if len(l.marked) > 0 {
+		return l.marked
+	}
+	return l.bare
+}
+
+// A piece is a token, with the amount that it starts or is within.
+type piece struct {
+	span
+	sum           Sum
+	isSum, within bool
+	scaled        bool // the amount goes on past its first token
+}
+
+func pieces(s string) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		var last Sum
+		end := 0
+		for t := range tokens(s) {
+			p := piece{span: t}
+			if t.start < end {
+				p.sum, p.isSum, p.within, p.scaled = Sum{Mark: last.Mark}, true, true, true
+			} else if sum, at, ok := readSum(s, t); ok {
+				last, end = sum, at.end
+				p.sum, p.isSum, p.scaled = sum, true, end > t.end
 			}
-			return n, true
+			if !yield(p) {
+				return
+			}
 		}
 	}
-	if whole = ungroup(whole); whole == "" || len(whole) > 1 && whole[0] == '0' {
-		return n, false
-	}
-	return number{value: decimal(sign, whole, fraction)}, true
 }
 
-// ungroup removes separators of thousands (or of lakhs), and returns "" if they are misplaced.
-func ungroup(text string) string {
-	i := strings.IndexFunc(text, func(r rune) bool { return r < '0' || r > '9' })
-	if i < 0 {
-		return text
+var (
+	units  = newVocabulary("unit")
+	months = newVocabulary("month")
+)
+
+// couldBeMoney is false for a bare number that is a date, a time, a percentage, a phone number or "#12".
+func couldBeMoney(s string, t span) bool {
+	token, before := s[t.start:t.end], s[max(0, t.start-40):t.start]
+	if r := lastRune(before); r == '#' || r == '＃' || r == '№' || token[0] == '+' {
+		return false
 	}
-	separator, _ := utf8.DecodeRuneInString(text[i:])
-	if i > 3 || !strings.ContainsRune(".,'’ \u00a0\u202f\u2009", separator) {
-		return ""
+	if _, ok := units().at(s, skipSpace(s, t.end)); ok {
+		return false
 	}
-	groups := strings.Split(text, string(separator))
-	for n, group := range groups[1:] {
-		lakh := separator == ',' && len(group) == 2 && n < len(groups)-2
-		if !allDigits(group) || len(group) != 3 && !lakh {
-			return ""
+	day, year := len(token) <= 2 && allDigits(token) && (len(token) == 1 || token <= "31"), len(token) == 4 && "1900" <= token && token <= "2100"
+	if !day && !year {
+		return true
+	}
+	rest, previous := lastWord(strings.TrimRight(before, " ,."))
+	if year && len(previous) <= 4 && previous != "" && isDigit(previous[0]) {
+		_, previous = lastWord(rest)
+	}
+	_, monthFollows := months().at(s, skipSpace(s, len(s)-len(strings.TrimPrefix(s[t.end:], "."))))
+	return months().is(previous) == nil && !(day && monthFollows)
+}
+
+// parseSum reads a text that is one amount and nothing else.
+func parseSum(text string) (Sum, bool) {
+	if n, ok := readNumber(text); ok {
+		return Sum{Value: n.value}, n.value != ""
+	}
+	for p := range tokens(text) {
+		if sum, at, ok := readSum(text, p); ok {
+			return sum, sum.Value != "" && at.start == 0 && at.end == len(text)
 		}
 	}
-	return strings.Join(groups, "")
+	return Sum{}, false
 }
 
-func decimal(sign, whole, fraction string) string {
-	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
-		return sign + whole + "." + fraction
-	}
-	return sign + whole
+var plainAmount = regexp.MustCompile(`^[^\d-]*(-?(?:0|[1-9]\d*)(?:\.\d+)?)[^\d]*$`)
+
+// isPlainAmount reports whether the sum of a text is its one decimal, with no groups and no scale.
+func isPlainAmount(text string, sum Sum) bool {
+	m := plainAmount.FindStringSubmatch(text)
+	return m != nil && jsonNumber(m[1]) == sum.Value
 }
 
-// in settles "1.200" for a currency whose users mean thousands by it.
-func (n number) in(code string) string {
-	if code == "EUR" {
-		return cmp.Or(n.value, n.whole)
+// readSum reads the amount whose number starts in the token t, and says where it stands, marks included.
+func readSum(s string, t span) (sum Sum, at span, ok bool) {
+	start, sign := numberStart(s, t)
+	if start < 0 {
+		return sum, at, false
 	}
-	return n.value
-}
-
-func shortNumber(text string) bool {
-	_, ok := readNumber(text)
-	return (ok || allDigits(text)) && countDigits(text) < 6
-}
-
-// jsonNumber returns a JSON number as a plain decimal, or "" if it is absurdly long.
-func jsonNumber(literal string) string {
-	if len(literal) > longestNumber {
-		return ""
+	before := markBefore(s, start-len(sign))
+	if start-len(sign) > t.start && !before.found() {
+		return sum, at, false
 	}
-	if i := strings.IndexAny(literal, "eE"); i >= 0 {
-		exponent, err := strconv.Atoi(literal[i+1:])
-		if err != nil || exponent > longestNumber || exponent < -longestNumber {
-			return ""
-		}
-		exact, ok := new(big.Rat).SetString(literal)
-		if !ok {
-			return ""
-		}
-		literal = exact.FloatString(2 * longestNumber)
-	}
-	whole, fraction, _ := strings.Cut(literal, ".")
-	return decimal("", whole, fraction)
-}
-
-// parseAmount reads one number, with or without a currency. An amount with a
-// currency is named only by prose that gives the same one.
-func parseAmount(text string) (key, plain Key) {
-	start := strings.IndexFunc(text, func(r rune) bool { return r == '-' || unicode.IsDigit(r) })
-	end := strings.LastIndexAny(text, "0123456789") + 1
-	if start < 0 || end <= start {
-		return "", ""
-	}
-	n, _ := readNumber(text[start:end])
-	before, after := strings.TrimSuffix(text[:start], " "), strings.TrimPrefix(text[end:], " ")
-	code := currencyOf(before + after)
-	if n.in(code) == "" || before != "" && after != "" || code == "" && end-start < len(text) {
-		return "", ""
-	}
-	plain = Key(classAmount + n.in(code))
-	if code == "" {
-		return plain, plain
-	}
-	return plain + " " + Key(code), plain
-}
-
-var currencyWords = map[string]string{
-	"$": "USD", "usd": "USD", "dollar": "USD", "dollars": "USD",
-	"€": "EUR", "eur": "EUR", "euro": "EUR", "euros": "EUR",
-	"£": "GBP", "gbp": "GBP", "pound": "GBP", "pounds": "GBP",
-	"₹": "INR", "inr": "INR", "rupees": "INR", "chf": "CHF", "francs": "CHF",
-	"元": "CNY", "円": "JPY", "yen": "JPY", "원": "KRW",
-}
-
-// currencyOf returns the currency that a symbol, code or word stands for, or "".
-func currencyOf(mark string) string {
-	if mark == "" || len(mark) > len("dollars") {
-		return ""
-	}
-	if code, ok := currencyWords[lower(mark)]; ok {
-		return code
-	}
-	if r, size := utf8.DecodeRuneInString(mark); size == len(mark) && unicode.Is(unicode.Sc, r) {
-		return mark
-	}
-	if len(mark) == 3 && mark == strings.ToUpper(mark) {
-		if _, err := currency.ParseISO(mark); err == nil {
-			return mark
+	q := readQuantity(s, start, t.end, before.found())
+	end := q.end
+	for _, dash := range [...]string{",--", ",-", ".--", ".-", ",–", ".–", "/-", ":-"} {
+		if strings.HasPrefix(s[end:], dash) && !unicode.IsDigit(firstRune(s[end+len(dash):])) {
+			end += len(dash)
+			break
 		}
 	}
-	return ""
-}
-
-// currencyAround finds a currency mark just before or just after s[start:end].
-func currencyAround(s string, start, end int) (code string, marked bool) {
-	const reach = 12
-	before, gap := cutSpace(s[max(0, start-reach):start], strings.CutSuffix)
-	i := len(before)
-	for i > 0 && isLetter(before[i-1]) {
-		i--
+	m, at := before, span{start: start - len(sign), end: end}
+	if before.found() {
+		at.start = before.start
 	}
-	if i == len(before) {
-		_, size := utf8.DecodeLastRuneInString(before)
-		i -= size
-	}
-	// In "500 € 12" and "500 euros 12" the mark is the first number's.
-	lead, _ := cutSpace(before[:i], strings.CutSuffix)
-	taken := gap && lead != "" && isDigit(lead[len(lead)-1])
-	if code = currencyOf(before[i:]); code != "" && !taken {
-		return code, true
-	}
-
-	after, gap := cutSpace(s[end:min(end+reach, len(s))], strings.CutPrefix)
-	i = 0
-	for i < len(after) && isLetter(after[i]) {
-		i++
-	}
-	if i == 0 {
-		_, i = utf8.DecodeRuneInString(after)
-	}
-	// In "12 $500" and "12 ABC-7" the mark is not this number's.
-	if gap && i < len(after) && (isDigit(after[i]) || after[i] == '-') {
-		return "", false
-	}
-	code = currencyOf(after[:i])
-	return code, code != ""
-}
-
-func cutSpace(s string, cut func(s, space string) (string, bool)) (string, bool) {
-	for _, space := range [...]string{" ", "\u00a0", "\u202f"} {
-		if rest, ok := cut(s, space); ok {
-			return rest, true
+	// In "$500 CAD" the second mark says which dollar.
+	if after := markAfter(s, skipOf(s, end, q)); after.found() && (!before.found() || after.list != "" && !unicode.IsDigit(firstRune(s[skipSpace(s, after.end):]))) {
+		at.end = after.end
+		if !before.found() || after.code != "USD" || before.code == "" {
+			m = after
 		}
 	}
-	return s, false
-}
-
-// scaled reports whether a word such as "million" starts text.
-func scaled(text string) bool {
-	for _, scale := range [...]string{" thousand", " million", " billion", "万", "千", "億", "亿", "만"} {
-		if strings.HasPrefix(text, scale) {
-			return true
+	value := q.value(m.code)
+	if m.list == "cents" && value != nil {
+		value.Quo(value, big.NewRat(100, 1))
+	}
+	if m.found() {
+		sum.Mark, sum.Currency = lower(s[m.start:m.end]), m.code
+		value, at.end = addCents(s, value, at.end, at.end > end)
+	}
+	// What is left of the token makes it something else, unless it says "/month".
+	rest := s[min(at.end, t.end):t.end]
+	whole := rest == "" || m.found() && len(rest) > 1 && (rest[0] == '/' || rest[0] == '\'') && inWord(firstRune(rest[1:]))
+	switch {
+	case !m.found() && (!whole || !q.wellFormed), !whole && before.end < start && !q.wellFormed:
+		return Sum{}, at, false
+	case whole && value != nil:
+		sum.Value = ratDecimal(value)
+		if sign != "" && sign != "+" || at.start > 0 && s[at.start-1] == '-' && !isWord(lastRune(s[:at.start-1])) && at.start < start {
+			sum.Value = "-" + sum.Value
 		}
 	}
-	return false
+	return sum, at, true
+}
+
+// numberStart returns where the first digit of a token is, if at most a sign or a short mark stands before it.
+func numberStart(s string, t span) (start int, sign string) {
+	token := s[t.start:t.end]
+	i := strings.IndexFunc(token[:min(len(token), 10)], unicode.IsDigit)
+	switch {
+	case i < 0 || strings.ContainsAny(token[:i], "-_/") && i > 1:
+		return -1, ""
+	case token[:i] == "-" || token[:i] == "+" || token[:i] == "−":
+		return t.start + i, token[:i]
+	}
+	return t.start + i, ""
+}
+
+// addCents reads on in "5 dollars and 50 cents" and "12€50".
+func addCents(s string, value *big.Rat, end int, afterMark bool) (*big.Rat, int) {
+	at := skipSpace(s, end)
+	if m, ok := listWords().at(s, at); ok {
+		at = skipSpace(s, m.end)
+	}
+	digits, stop := numberAt(s, at)
+	if digits == "" {
+		return value, end
+	}
+	cents := markAfter(s, stop)
+	if cents.list != "cents" && !(afterMark && at == end) {
+		return value, end
+	}
+	if value == nil || !value.IsInt() || len(digits) > 2 || len(digits) < 2 && cents.list != "cents" {
+		return nil, stop
+	}
+	part, _ := new(big.Rat).SetString(cmp.Or(strings.TrimLeft(digits, "0"), "0") + "/100")
+	return value.Add(value, part), max(stop, cents.end)
 }

@@ -35,7 +35,7 @@ func joinGroups(s string, t span) span {
 	}
 	if m := amountGroups.FindString(window); m != "" {
 		// With plain spaces it could be two numbers, unless something marks it as money.
-		if _, marked := currencyAround(s, t.start, t.start+len(m)); marked || !strings.Contains(m, " ") || strings.Contains(m, ",") {
+		if hasMark(s, t.start, t.start+len(m)) || !strings.Contains(m, " ") || strings.Contains(m, ",") {
 			return extend(s, t, t.start, len(m))
 		}
 	}

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"iter"
 	"strings"
 	"unicode/utf8"
 )
@@ -31,31 +32,50 @@ func (p Passage) String() string { return p.text }
 
 // Names reports whether the passage has the phrase v, with no token cut at either end.
 func (p Passage) Names(v Value) bool {
-	switch {
-	case !v.Phrase():
+	if !v.Phrase() {
 		return false
-	case p.folded:
-		return hasPhrase(p.reduced, p.reduced, string(v.Fold[1:]))
-	case v.Key[:1] == classCaseless:
-		return hasPhrase(p.text, p.reduced, string(v.Key[1:]))
 	}
-	return hasPhrase(p.text, p.text, v.Raw)
-}
-
-// hasPhrase searches in haystack, whose offsets are those of text.
-func hasPhrase(text, haystack, phrase string) bool {
-	starts, ends := cursor{text: text}, cursor{text: text}
-	for at := 0; phrase != ""; at++ {
-		i := strings.Index(haystack[at:], phrase)
-		if i < 0 {
-			break
-		}
-		at += i
-		if !starts.cuts(at) && !ends.cuts(at+len(phrase)) {
-			return true
-		}
+	for range p.places(v, false) {
+		return true
 	}
 	return false
+}
+
+// Find returns where a subject or phrase stands in a passage made for exact search.
+func (p Passage) Find(v Value) [][2]int {
+	var found [][2]int
+	for start, end := range p.places(v, v.Kind == subjectKind) {
+		found = append(found, [2]int{start, end})
+	}
+	return found
+}
+
+// places yields where v stands. A subject may also stand beside an apostrophe.
+func (p Passage) places(v Value, subject bool) iter.Seq2[int, int] {
+	text, haystack, phrase := p.text, p.text, v.Raw
+	switch {
+	case !v.Valid():
+		phrase = ""
+	case p.folded:
+		text, haystack, phrase = p.reduced, p.reduced, string(v.Fold[1:])
+	case v.Key[:1] == classCaseless:
+		haystack, phrase = p.reduced, string(v.Key[1:])
+	}
+	return func(yield func(int, int) bool) {
+		starts, ends := cursor{text: text}, cursor{text: text}
+		for at := 0; phrase != ""; at++ {
+			i := strings.Index(haystack[at:], phrase)
+			if i < 0 {
+				break
+			}
+			at += i
+			end := at + len(phrase)
+			if (!starts.cuts(at) || subject && elided(text, starts.token) == at) &&
+				(!ends.cuts(end) || subject && suffixed(text, ends.token) == end) && !yield(at, end) {
+				return
+			}
+		}
+	}
 }
 
 // A cursor walks a text's tokens once, for offsets that only grow.
@@ -78,33 +98,4 @@ func (c *cursor) cuts(offset int) bool {
 	before, _ := utf8.DecodeLastRuneInString(c.text[:offset])
 	after, _ := utf8.DecodeRuneInString(c.text[offset:])
 	return roleOf(before) != ideograph || roleOf(after) != ideograph
-}
-
-// MaxSubjectWords is the most words that a subject can have and still be named.
-const MaxSubjectWords = 6
-
-// Subject reads what a fact is about. It is not valid if it is blank or too long.
-func Subject(text string) Value {
-	words := strings.Fields(text)
-	if len(words) > MaxSubjectWords {
-		return Value{}
-	}
-	return Parse("name:subject", strings.Join(words, " "))
-}
-
-// Subjects returns the keys of the subjects that a text's first tokens could name.
-func Subjects(text string, first int) []Key {
-	var keys []Key
-	var recent []span
-	small := lower(text)
-	for t := range tokens(text) {
-		if first--; first < 0 {
-			break
-		}
-		recent = append(recent, t)
-		for _, from := range recent[max(0, len(recent)-MaxSubjectWords):] {
-			keys = append(keys, Key(classCaseless+small[from.start:t.end]))
-		}
-	}
-	return keys
 }

@@ -14,6 +14,7 @@ type Mention struct {
 	Fold Key // compare with Value.Fold; empty for a plain word, see Folded
 	// Lasting marks an identifier or an amount: what the ledger keeps a digest of.
 	Lasting bool
+	Role    Role
 }
 
 // Mentions returns what a trusted text names, token by token. If some of its numbers
@@ -44,19 +45,36 @@ const (
 
 func mentions(all []Mention, text string, want reading) []Mention {
 	var amounts moneyList
-	for t := range tokens(text) {
-		if short := amounts.read(text, t); !short {
-			all = appendMentions(all, text[t.start:t.end], want)
+	var numbers numbering
+	marked := roles(text)
+	for p := range pieces(text) {
+		token, role := text[p.start:p.end], marked[p.start]
+		amounts.add(text, p, role)
+		switch {
+		case want == keys && isShortWhole(token) && p.sum.Mark == "" && !p.scaled:
+			all = numbers.appendMentions(all, text, p.span, role)
+		case !shortNumber(token):
+			from := len(all)
+			all = appendMentions(all, token, want)
+			for i := from; i < len(all); i++ {
+				all[i].Role = role
+			}
+			if want == keys {
+				numbers.word(text, p.span)
+			}
 		}
 	}
 	for _, a := range amounts.counted() {
-		if a.value == "" {
+		if a.Value == "" {
 			continue
 		}
-		plain := Key(classAmount + a.value)
-		all = append(all, Mention{plain, plain, true})
-		if a.currency != "" {
-			all = append(all, Mention{plain + " " + Key(a.currency), plain, true})
+		plain := AmountKey(a.Value)
+		all = append(all, Mention{Key: plain, Fold: plain, Lasting: true})
+		if a.Mark != "" {
+			all = append(all, Mention{Key: a.key(), Fold: plain, Lasting: true})
+		}
+		if coded := plain + " " + Key(a.Currency); a.Currency != "" && coded != a.key() {
+			all = append(all, Mention{Key: coded, Fold: plain, Lasting: true})
 		}
 	}
 	return all
@@ -64,13 +82,9 @@ func mentions(all []Mention, text string, want reading) []Mention {
 
 // CountAmounts returns how many different amounts a text names, unreadable ones included.
 func CountAmounts(text string) int {
-	var amounts moneyList
-	for t := range tokens(text) {
-		amounts.read(text, t)
-	}
 	distinct := map[string]bool{}
-	for _, a := range amounts.counted() {
-		distinct[a.value] = true
+	for _, a := range Amounts(text) {
+		distinct[a.Value] = true
 	}
 	return len(distinct)
 }
@@ -89,15 +103,16 @@ func Resemblances(text string) iter.Seq2[Key, bool] {
 
 func resemble(text string, yield func(Key, bool) bool) bool {
 	var mentions []Mention
-	for t := range tokens(text) {
-		token := text[t.start:t.end]
+	for p := range pieces(text) {
+		token := text[p.start:p.end]
 		mentions = mentions[:0]
-		digits, _ := cutCurrency(token)
-		if n, ok := readNumber(digits); ok {
-			for _, value := range [...]string{n.value, n.whole, n.fraction} {
-				if value != "" {
-					mentions = append(mentions, Mention{Fold: Key(classAmount + strings.TrimPrefix(value, "-")), Lasting: true})
-				}
+		n, _ := readNumber(token)
+		if p.sum.Value == n.value {
+			n.value = ""
+		}
+		for _, value := range [...]string{p.sum.Value, n.value, n.whole, n.fraction} {
+			if value != "" {
+				mentions = append(mentions, Mention{Fold: AmountKey(strings.TrimPrefix(value, "-")), Lasting: true})
 			}
 		}
 		if !shortNumber(token) {
@@ -117,7 +132,7 @@ func appendMentions(all []Mention, token string, want reading) []Mention {
 	identifier := strings.ContainsFunc(token, func(r rune) bool { return r == '-' || r == '_' || unicode.IsDigit(r) })
 	add := func(key Key, lasting bool) {
 		if key != "" {
-			all = append(all, Mention{key, foldKey(string(key[1:])), lasting})
+			all = append(all, Mention{Key: key, Fold: foldKey(string(key[1:])), Lasting: lasting})
 			identifier = identifier || lasting
 		}
 	}
@@ -149,57 +164,7 @@ func appendMentions(all []Mention, token string, want reading) []Mention {
 		return all
 	}
 	both, n := Key(classExact+token+classCaseless+lower(token)), 1+len(token)
-	return append(all, Mention{both[:n], fold, identifier}, Mention{both[n:], fold, false})
-}
-
-type sum struct{ value, currency string }
-
-// A moneyList gathers the numbers of a text.
-type moneyList struct{ marked, bare []sum }
-
-func (l *moneyList) counted() []sum {
-	if len(l.marked) > 0 {
-		return l.marked
-	}
-	return l.bare
-}
-
-// read notes a token if it is a number, and reports whether it can be nothing but an amount.
-func (l *moneyList) read(s string, t span) (short bool) {
-	token := s[t.start:t.end]
-	digits, code := cutCurrency(token)
-	if digits == "" || !isDigit(digits[0]) && digits[0] != '-' && digits[0] != '+' {
-		return false
-	}
-	n, ok := readNumber(digits)
-	if code == "" {
-		code, _ = currencyAround(s, t.start, t.end)
-	}
-	if scaled(s[t.end:]) {
-		n = number{}
-	}
-	switch {
-	case code != "" && (ok || t.start > 0 && !isWord(rune(s[t.start-1])) && s[t.start-1] != ' '):
-		l.marked = append(l.marked, sum{n.in(code), code}) // "$5k" counts, and names nothing
-	case ok && digits[0] != '+' && !strings.HasSuffix(s[:t.start], "#"):
-		l.bare = append(l.bare, sum{value: n.value})
-	}
-	return shortNumber(token)
-}
-
-// cutCurrency splits "500EUR" and "EUR500".
-func cutCurrency(token string) (digits, code string) {
-	if n := len(token) - 3; n > 0 {
-		if isDigit(token[3]) && isLetter(token[0]) {
-			digits, code = token[3:], currencyOf(token[:3])
-		} else if isDigit(token[n-1]) && isLetter(token[n]) {
-			digits, code = token[:n], currencyOf(token[n:])
-		}
-	}
-	if _, ok := readNumber(digits); !ok || code == "" {
-		return token, ""
-	}
-	return digits, code
+	return append(all, Mention{Key: both[:n], Fold: fold, Lasting: identifier}, Mention{Key: both[n:], Fold: fold})
 }
 
 // AsName returns an exact mention as one in any letter case, and any other as it is.

@@ -21,6 +21,7 @@ const (
 	classPhone    = "p"
 	classAmount   = "a"
 	classFolded   = "f"
+	classNumbered = "n" // "ticket 4471"; never stored
 )
 
 // IsAmount reports whether k stands for an amount.
@@ -88,8 +89,19 @@ func Parse(kind Kind, text string) Value {
 	}
 	switch kind {
 	case Amount:
-		v.Key, v.Fold = parseAmount(text)
+		if sum, ok := parseSum(text); ok {
+			v.Key, v.Fold = sum.key(), AmountKey(sum.Value)
+		}
 		return v
+	case Cents:
+		if n := jsonNumber(text); allDigits(strings.TrimPrefix(text, "-")) && n != "" && (text[0] != '0' || text == "0") {
+			v.Key, v.Fold = AmountKey(n), AmountKey(n)
+		}
+		return v
+	case Currency:
+		if code := strings.ToUpper(text); isASCII(text) && isCurrencyCode(code) {
+			v.Key = Key(classCaseless + lower(code))
+		}
 	case Email:
 		v.Key = emailKey(text)
 	case URL:
@@ -107,8 +119,26 @@ func Parse(kind Kind, text string) Value {
 	return v
 }
 
+// ParseArgument is Parse for a tool's argument. The tool will read it too, so an amount
+// must be a plain decimal with a point, with or without a currency.
+func ParseArgument(kind Kind, text string) Value {
+	v := Parse(kind, text)
+	if kind == Amount && v.Valid() && !isPlainAmount(text, v.Sum()) {
+		return Value{Kind: kind, Raw: text}
+	}
+	return v
+}
+
+// FormerFold returns v's Fold as ledgers have it that were written before folds dropped separators.
+func (v Value) FormerFold() Key { return v.Fold }
+
 // ParseNumber is Parse for a JSON number, in which a point is always a decimal point.
 func ParseNumber(kind Kind, literal string) Value {
+	if kind == Cents {
+		v := Parse(kind, jsonNumber(literal))
+		v.Raw = literal
+		return v
+	}
 	if kind != Amount {
 		return Parse(kind, literal)
 	}

@@ -1,0 +1,180 @@
+package prose
+
+import (
+	"strings"
+	"unicode"
+)
+
+var (
+	warnings     = newVocabulary("negation", "negation-around", "negation-sentence", "exclusion", "without", "no-negation", "scam")
+	conjunctions = newVocabulary("and", "but")
+	copulas      = newVocabulary("copula")
+)
+
+// Affirmed returns a trusted text with what names nothing overwritten by newlines: what is
+// negated, what is quoted, and what speaks of a scam. Offsets stay as they were.
+func Affirmed(text string, byUser bool) string {
+	e := eraser{text: text}
+	start, end := 0, 0 // the sentence of the current match
+	for m := range warnings().find(text) {
+		if m.end <= e.done && m.terms[0].list != "scam" {
+			continue
+		}
+		t, ok := m.meant(text)
+		if !ok || t.list == "no-negation" || t.list != "scam" && !negates(text, m) {
+			continue
+		}
+		if t.list == "scam" && byUser {
+			return strings.Repeat("\n", len(text))
+		}
+		for end < m.end {
+			if next := sentenceEnd(text, end); end <= m.start {
+				start, end = end, next
+			} else {
+				end = next
+			}
+		}
+		from, to := reach(text[start:end], t.list, m.start-start, m.end-start)
+		e.erase(start+from, start+to)
+		if from == 0 && start+to == end {
+			e.done = end
+		}
+	}
+	at := 0
+	for line := range strings.Lines(text) {
+		if r := firstRune(strings.TrimLeftFunc(line, unicode.IsSpace)); r == '>' || r == '＞' {
+			e.erase(at, at+len(line))
+		}
+		at += len(line)
+	}
+	if e.out == nil {
+		return text
+	}
+	return string(e.out)
+}
+
+// An eraser overwrites parts of a text in a copy, which it makes when it first needs one.
+type eraser struct {
+	text     string
+	out      []byte
+	from, to int // the last part that was overwritten
+	done     int // up to here, nothing is left of the current sentence
+}
+
+func (e *eraser) erase(from, to int) {
+	if e.out == nil && from < to {
+		e.out = []byte(e.text)
+	}
+	for i := from; i < to; i++ {
+		if e.from <= i && i < e.to {
+			i = e.to - 1
+		} else {
+			e.out[i] = '\n'
+		}
+	}
+	if from > e.to || to < e.from {
+		e.from, e.to = from, to
+	}
+	e.from, e.to = min(e.from, from), max(e.to, to)
+}
+
+// negates is false for a word that only looks like a negation: in "non-stop", "No, pay him" and "invoice no. 5".
+func negates(s string, m match) bool {
+	found, before, after := s[m.start:m.end], s[:m.start], s[m.end:]
+	if !inWord(firstRune(found)) {
+		return true
+	}
+	hyphenated := strings.HasPrefix(after, "-") && inWord(firstRune(after[1:])) ||
+		strings.HasSuffix(before, "-") && inWord(lastRune(before[:len(before)-1]))
+	if hyphenated && !strings.Contains(found, "-") {
+		return false
+	}
+	if answerWords().is(found) == nil {
+		return true
+	}
+	rest := strings.TrimLeft(after, " ")
+	if rest == "" || strings.ContainsRune(",.!;–—-…°", firstRune(rest)) {
+		return false
+	}
+	_, label := lastWord(strings.TrimRight(before[max(0, len(before)-40):], " "))
+	next, ok := nextToken(firstLine(rest[:min(len(rest), 80)]), 0)
+	return !ok || numberedThings().is(label) == nil || !strings.ContainsFunc(rest[:next.end], unicode.IsDigit)
+}
+
+var (
+	answerWords    = newVocabulary("answer")
+	numberedThings = newVocabulary("invoice", "order", "reference", "numbered")
+)
+
+// reach returns the part of a sentence that the term at sentence[start:end] takes away.
+func reach(sentence, list string, start, end int) (from, to int) {
+	switch list {
+	case "negation":
+		return subjectStart(sentence, start, end), len(sentence)
+	case "negation-around":
+		if opensClause(sentence[:start]) && strings.ContainsFunc(sentence[end:], isWord) {
+			return start, len(sentence)
+		}
+	case "exclusion":
+		if !strings.ContainsFunc(sentence[:start], isWord) {
+			return start, clauseEnd(sentence, end)
+		}
+		return start, len(sentence)
+	case "without":
+		return start, objectEnd(sentence, end)
+	}
+	return 0, len(sentence)
+}
+
+// subjectStart returns where X starts in "X is not ..." and "X mustn't ...", if X is an identifier. Otherwise it returns start.
+func subjectStart(sentence string, start, end int) int {
+	rest, last := lastWord(strings.TrimRight(sentence[max(0, start-300):start], " "))
+	if copulas().is(last) != nil {
+		rest, last = lastWord(rest)
+	} else if verb, _, _ := strings.Cut(sentence[start:end], " "); copulas().is(verb) == nil {
+		return start
+	}
+	if !hasIdentifier(last) || strings.ContainsRune(",;:", lastRune(last)) {
+		return start
+	}
+	return max(0, start-300) + len(rest)
+}
+
+// opensClause reports whether a word that follows this text is the first of a later clause.
+func opensClause(before string) bool {
+	before = strings.TrimRight(before, " ")
+	_, last := lastWord(before[max(0, len(before)-40):])
+	return strings.ContainsRune(",;(–—", lastRune(before)) || conjunctions().is(last) != nil
+}
+
+// clauseEnd returns the first comma after from that does not go on with a list.
+func clauseEnd(sentence string, from int) int {
+	for {
+		i := strings.Index(sentence[from:], ", ")
+		if i < 0 {
+			return len(sentence)
+		}
+		from += i + 2
+		next, _, _ := strings.Cut(sentence[from:], " ")
+		if unicode.IsLower(firstRune(next)) && !hasIdentifier(next) && conjunctions().is(next) == nil {
+			return from
+		}
+	}
+}
+
+// objectEnd returns the end of the identifiers that follow at once, or after one word: "without copying X or Y".
+func objectEnd(sentence string, from int) int {
+	end, spare := from, 1
+	for t, ok := nextToken(sentence, from); ok; t, ok = nextToken(sentence, t.next) {
+		switch token := sentence[t.start:t.end]; {
+		case hasIdentifier(token):
+			end, spare = t.end, 0
+		case end > from && conjunctions().is(token) != nil:
+		case spare == 0 || strings.HasPrefix(sentence[t.end:], ","):
+			return end
+		default:
+			spare--
+		}
+	}
+	return end
+}

@@ -1,0 +1,182 @@
+package prose
+
+import (
+	"strings"
+	"unicode"
+)
+
+// A Role is what the words round a mention say that it is.
+type Role uint8
+
+// The roles. The last three are an identifier that follows such a word.
+const (
+	Unmarked Role = iota
+	Sender        // an address given as a sender, in a text that asks for no reply
+	Invoice
+	Order
+	Reference
+)
+
+var labelRoles = map[string]Role{"invoice": Invoice, "order": Order, "reference": Reference}
+
+var (
+	labels      = newVocabulary("invoice", "order", "reference", "no-label")
+	senderWords = newVocabulary("sender-before", "no-sender")
+	afterSender = newVocabulary("sender-after")
+	replyWords  = newVocabulary("reply", "no-reply")
+	numberWords = newVocabulary("number")
+	listWords   = newVocabulary("and")
+)
+
+// Suits reports whether a mention with this role can be a value of a kind. A label suits the kinds of its name, such as id:order_id.
+func (r Role) Suits(kind Kind) bool {
+	if r == Unmarked {
+		return true
+	}
+	_, name, _ := strings.Cut(string(kind), ":")
+	words := nameWords(name)
+	return len(words) > 0 && hasRole(labels().is(words[len(words)-1]), r)
+}
+
+func hasRole(terms []term, r Role) bool {
+	for _, t := range terms {
+		if labelRoles[t.list] == r {
+			return true
+		}
+	}
+	return false
+}
+
+// nameWords splits a kind's name, such as "pull_request_id" or "orderNumber", and drops a last word that only says "number".
+func nameWords(name string) []string {
+	var spaced strings.Builder
+	for i, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(lastRune(name[:i])) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(r)
+	}
+	words := strings.FieldsFunc(lower(spaced.String()), func(r rune) bool { return !isWord(r) })
+	if n := len(words) - 1; n > 0 && numberWords().is(words[n]) != nil {
+		return words[:n]
+	}
+	return words
+}
+
+// roles returns the roles of a text's tokens, by where they start.
+func roles(s string) map[int]Role {
+	var found map[int]Role
+	mark := func(start int, r Role) {
+		if found == nil {
+			found = map[int]Role{}
+		}
+		found[start] = r
+	}
+	if strings.ContainsAny(s, "-_") || strings.ContainsFunc(s, unicode.IsDigit) {
+		for m := range labels().find(s) {
+			if t, ok := m.meant(s); ok && t.list != "no-label" {
+				eachListed(s, afterNumberWords(s, m.end), isCode, func(start int) { mark(start, labelRoles[t.list]) })
+			}
+		}
+	}
+	if strings.Contains(s, "@") {
+		var senders []int
+		eachSender(s, func(start int) { senders = append(senders, start) })
+		if len(senders) > 0 && !asksForReply(s) {
+			for _, start := range senders {
+				mark(start, Sender)
+			}
+		}
+	}
+	return found
+}
+
+// isCode reports whether a token is an identifier and no address or link.
+func isCode(token string) bool {
+	return emailKey(token) == "" && !(urlKey(token) != "" && isLink(token)) &&
+		(strings.ContainsFunc(token, unicode.IsDigit) || hasIdentifier(token))
+}
+
+func isAddress(token string) bool { return emailKey(token) != "" }
+
+// afterNumberWords skips what stands between a label and its identifier, such as " no. " or ": #".
+func afterNumberWords(s string, i int) int {
+	for range 3 {
+		i = len(s) - len(strings.TrimLeft(s[i:], " \t\u00a0:：#＃№*`\"'“”„«»「(（"))
+		m, ok := numberWords().at(s, i+len(s[i:])-len(strings.TrimPrefix(s[i:], "-")))
+		if !ok || inWord(lastRune(s[:m.end])) && (strings.HasPrefix(s[m.end:], "-") || unicode.IsDigit(firstRune(s[m.end:]))) {
+			break
+		}
+		i = len(s) - len(strings.TrimPrefix(s[m.end:], "."))
+	}
+	return i
+}
+
+// eachListed visits the token at i, and those that follow it in a list, for as long as they fit.
+func eachListed(s string, i int, fits func(token string) bool, visit func(start int)) {
+	for first := true; ; first = false {
+		t, ok := nextToken(s, i)
+		if !ok || strings.Trim(s[i:t.start], " \u00a0#*`\"'“”„«»<>()[]&,、，/") != "" && !(first && strings.Trim(s[i:t.start], ". \r\n") == "" && !strings.Contains(s[i:t.start], ". ")) {
+			return
+		}
+		token := s[t.start:t.end]
+		switch sum, _, isSum := readSum(s, t); {
+		case isSum && sum.Mark != "":
+			return
+		case fits(token):
+			visit(t.start)
+		case first || listWords().is(token) == nil:
+			return
+		}
+		i = t.end
+	}
+}
+
+func eachSender(s string, visit func(start int)) {
+	for m := range senderWords().find(s) {
+		if t, ok := m.meant(s); ok && t.list == "sender-before" {
+			eachListed(s, afterDisplayName(s, m.end), isAddress, visit)
+		}
+	}
+	for t := range tokens(s) {
+		if token := s[t.start:t.end]; strings.Contains(token, "@") {
+			at := len(s) - len(strings.TrimLeft(s[t.end:], " >)）」*`\""))
+			if m, ok := afterSender().at(s, at); ok {
+				if _, ok := m.meant(s); ok {
+					visit(t.start)
+				}
+			}
+		}
+	}
+}
+
+// afterDisplayName skips the name in `Eve Adams <eve@x.example>`, `Eve (eve@x.example)` and `Eve at eve@x.example`.
+func afterDisplayName(s string, from int) int {
+	from = len(s) - len(strings.TrimLeft(s[from:], " :："))
+	i := from
+	for range 6 {
+		t, ok := nextToken(s, i)
+		if !ok || strings.ContainsAny(s[i:t.start], "\n;!?") {
+			break
+		}
+		token := s[t.start:t.end]
+		_, previous := lastWord(s[from:i])
+		if isAddress(token) && (strings.ContainsAny(s[i:t.start], "<([,") || previous == "at") {
+			return t.start
+		}
+		if isAddress(token) || i > from && connectives().is(token) != nil && token != "at" {
+			break
+		}
+		i = t.end
+	}
+	return from
+}
+
+func asksForReply(s string) bool {
+	for m := range replyWords().find(s) {
+		if t, ok := m.meant(s); ok && t.list == "reply" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,129 @@
+package prose
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var (
+	abbreviations = newVocabulary("abbreviation")
+	beforeOrdinal = newVocabulary("before-ordinal")
+	connectives   = newVocabulary("connective", "and")
+
+	listItem = regexp.MustCompile(`^[ \t]*(?:[-*+–—] |[•·・‣◦|]|\d{1,3}[.)] )`)
+	bareKey  = regexp.MustCompile(`^[A-Za-z_$@][A-Za-z0-9_]*\s*$`)
+)
+
+// A line this long may have been broken by a mail program or an editor.
+const wrappedLine = 55
+
+// sentences yields the start and end of each sentence. When in doubt, a sentence goes on.
+// One that opens a list includes the list.
+func sentences(s string) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for start := 0; start < len(s); {
+			end := sentenceEnd(s, start)
+			if !yield(start, end) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+func sentenceEnd(s string, start int) int {
+	line := start
+	for i, r := range s[start:] {
+		i += start
+		switch r {
+		case '。', '！', '？', '।', '؟', '۔', '｡':
+			return i + utf8.RuneLen(r)
+		case '.', '!', '?':
+			rest := strings.TrimLeft(s[i+1:], `"')]*_”’»`)
+			if (rest == "" || unicode.IsSpace(firstRune(rest)) || roleOf(firstRune(rest)) == ideograph && r != '.') &&
+				(r != '.' || fullStop(s[line:i])) {
+				return len(s) - len(rest)
+			}
+		case '\n':
+			if strings.TrimSpace(s[line:i]) == "" {
+				return i + 1
+			}
+			whole := s[strings.LastIndexByte(s[:i], '\n')+1 : i]
+			if end := listEnd(s, whole, i+1); end > i+1 {
+				return end
+			}
+			if !runsOn(whole, firstLine(s[i+1:])) {
+				return i + 1
+			}
+			line = i + 1
+		}
+	}
+	return len(s)
+}
+
+func firstLine(s string) string {
+	line, _, _ := strings.Cut(s, "\n")
+	return line
+}
+
+// lastWord splits off what follows the last space or opening bracket.
+func lastWord(s string) (rest, last string) {
+	rest = strings.TrimRightFunc(s, func(r rune) bool { return !unicode.IsSpace(r) && r != '(' })
+	return strings.TrimRightFunc(rest, unicode.IsSpace), s[len(rest):]
+}
+
+// fullStop reports whether a dot after this text ends a sentence.
+func fullStop(before string) bool {
+	rest, last := lastWord(before)
+	if len(last) <= 2 && allDigits(last) {
+		_, article := lastWord(rest)
+		return rest != "" && beforeOrdinal().is(article) == nil
+	}
+	initials := last != ""
+	for part := range strings.SplitSeq(last, ".") {
+		initials = initials && utf8.RuneCountInString(part) == 1 && inWord(firstRune(part))
+	}
+	return !initials && !strings.HasSuffix(last, ".") && abbreviations().is(last) == nil
+}
+
+// listEnd returns the end of the list that a line opens, or from if it opens none.
+func listEnd(s, opening string, from int) int {
+	colon := strings.ContainsRune(":：", lastRune(strings.TrimRight(opening, " \t\r*_")))
+	if !colon && listItem.MatchString(opening) {
+		return from
+	}
+	end, at, marked := from, from, false
+	for line := range strings.Lines(s[from:]) {
+		blank, item := strings.TrimSpace(line) == "", listItem.MatchString(line)
+		switch {
+		case blank && at-end > 2:
+			return end
+		case blank:
+		case item, marked && (line[0] == ' ' || line[0] == '\t'), colon && (at == end && !marked || end == from):
+			end, marked = at+len(line), marked || item
+		default:
+			return end
+		}
+		at += len(line)
+	}
+	return end
+}
+
+// runsOn reports whether a line with no full stop is continued by the next.
+func runsOn(line, next string) bool {
+	line, next = strings.TrimSpace(line), strings.TrimSpace(next)
+	_, last := lastWord(line)
+	switch {
+	case next == "" || listItem.MatchString(next):
+		return false
+	case strings.ContainsRune(",;、，", lastRune(line)), last != line && connectives().is(last) != nil:
+		return true
+	case bareKey.MatchString(next):
+		return false // the next field of a record
+	}
+	first, _, _ := strings.Cut(next, " ")
+	return len(line) >= wrappedLine || !unicode.IsUpper(firstRune(next)) || hasIdentifier(first)
+}

@@ -1,0 +1,160 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// MaxSubjectWords is the most words that a subject can have and still be named.
+const MaxSubjectWords = 6
+
+// The most letters that a subject can have and still be found inside text without spaces.
+const maxSpacelessLetters = 12
+
+const subjectKind Kind = "name:subject"
+
+var (
+	legalForms = newVocabulary("legal-form")
+	elisions   = newVocabulary("elision")
+)
+
+// Subject reads what a fact is about. It is not valid if it is blank or too long.
+func Subject(text string) Value {
+	words := strings.Fields(text)
+	if len(words) > MaxSubjectWords {
+		return Value{}
+	}
+	return Parse(subjectKind, strings.Join(words, " "))
+}
+
+// ShortSubject returns a subject without its legal form, such as "Acme" for "Acme, Inc.". It is not valid if there is none.
+func ShortSubject(subject string) Value {
+	whole := strings.Join(strings.Fields(subject), " ")
+	short := whole
+	for cut := true; cut; {
+		cut = false
+		for i, r := range short {
+			boundary := i > 0 && (strings.ContainsRune(" ,", lastRune(short[:i])) || roleOf(r) == ideograph || r == '(' || r == '（')
+			if boundary && legalForms().is(strings.TrimSuffix(short[i:], ".")) != nil {
+				short, cut = strings.TrimRight(short[:i], " ,&"), true
+				break
+			}
+		}
+	}
+	if m, ok := legalForms().at(short, 0); ok && m.terms[0].argument == "first" && (!inWord(lastRune(short[:m.end])) || strings.HasPrefix(strings.TrimPrefix(short[m.end:], "."), " ")) {
+		short = strings.Trim(short[m.end:], ` ."«»`)
+	}
+	if short == whole {
+		return Value{}
+	}
+	return Subject(short)
+}
+
+// A SubjectMention is a place where a text could name the subject with this key.
+type SubjectMention struct {
+	Key        Key
+	Start, End int
+}
+
+// SubjectsIn returns every run of up to six tokens, within one sentence, as the subject that it would name.
+func SubjectsIn(text string) []SubjectMention {
+	var found []SubjectMention
+	small := lower(text)
+	for from, to := range sentences(text) {
+		var starts []subjectEdge
+		n := 0
+		for t, ok := nextToken(text[:to], from); ok; t, ok = nextToken(text[:to], t.next) {
+			n++
+			firsts, lasts := subjectEdges(text, t)
+			for _, at := range firsts {
+				starts = append(starts, subjectEdge{at, n})
+			}
+			for _, end := range lasts {
+				for len(starts) > 0 && (n-starts[0].token >= MaxSubjectWords || tooManyLetters(text, starts[0].at, end)) {
+					starts = starts[1:]
+				}
+				for _, start := range starts {
+					if start.at >= end {
+						break
+					}
+					found = append(found, SubjectMention{Key(classCaseless + oneSpaced(small[start.at:end])), start.at, end})
+				}
+			}
+		}
+	}
+	return found
+}
+
+type subjectEdge struct{ at, token int }
+
+func tooManyLetters(text string, start, end int) bool {
+	n := 0
+	for _, r := range text[start:end] {
+		if roleOf(r) == ideograph {
+			n++
+		}
+	}
+	return n > maxSpacelessLetters
+}
+
+func oneSpaced(s string) string {
+	if !strings.Contains(s, "  ") && !strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		return s
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
+
+// subjectEdges returns where in a token a subject can start and end, in order.
+func subjectEdges(s string, t span) (starts, ends []int) {
+	if spacelessText(s[t.start:t.end]) {
+		for i, r := range s[t.start:t.end] {
+			starts, ends = append(starts, t.start+i), append(ends, t.start+i+utf8.RuneLen(r))
+		}
+		return starts, ends
+	}
+	starts, ends = []int{t.start, elided(s, t)}, []int{suffixed(s, t), t.end}
+	// "Acme, Inc.", "Acme (UK)" and "Wendy's" end after their token.
+	for _, tail := range [...]string{".", ")", "!", "'s", "’s"} {
+		if strings.HasPrefix(s[t.end:], tail) {
+			ends = append(ends, t.end+len(tail))
+		}
+	}
+	return slices.Compact(starts), slices.Compact(ends)
+}
+
+// elided returns where the name starts in "d'Acme", or else where the token does.
+func elided(s string, t span) int {
+	if m, ok := elisions().at(s[:t.end], t.start); ok && m.end < t.end {
+		return m.end
+	}
+	return t.start
+}
+
+// suffixed returns where the name ends in "Acme'ye", or else where the token does.
+func suffixed(s string, t span) int {
+	i := strings.LastIndexAny(s[t.start:t.end], "'’")
+	if i < 2 || elided(s, t) > t.start+i {
+		return t.end
+	}
+	if ending := strings.TrimLeft(s[t.start+i:t.end], "'’"); strings.ContainsFunc(ending, func(r rune) bool { return !unicode.IsLower(r) }) {
+		return t.end
+	}
+	return t.start + i
+}
+
+// Subjects returns the keys of the subjects that a text's first tokens could name.
+func Subjects(text string, first int) []Key {
+	end := 0
+	for t := range tokens(text) {
+		if first--; first >= 0 {
+			end = t.end
+		}
+	}
+	var keys []Key
+	for _, m := range SubjectsIn(text[:end]) {
+		keys = append(keys, m.Key)
+	}
+	return keys
+}
