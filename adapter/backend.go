@@ -1,75 +1,27 @@
 package adapter
 
-import (
-	"context"
-	"encoding/json"
-)
+import "github.com/colorfast/colorfast/adapter/internal/backend"
 
-// A Backend stores content and vectors. The monitor believes nothing that it
-// returns: scope and shelf only narrow a search, and the ledger has the last word.
-//
-// A Backend is safe for concurrent use, also by several processes. A write is
-// durable and visible to all of them when it returns nil. After an error it may or
-// may not have happened. Every write can be repeated, and the Backend does any
-// retrying. Errors wrap those of package api.
-type Backend interface {
-	// Prepare creates the store for vectors of this size if it is absent, and
-	// otherwise checks the size. Until then, an absent store reads as empty.
-	Prepare(ctx context.Context, dimensions int) error
-	// Put adds or replaces points.
-	Put(ctx context.Context, points []Point) error
-	// Get returns those of the points that exist, in any order.
-	Get(ctx context.Context, ids []string, withVectors bool) ([]Point, error)
-	// Search answers each query with its hits, nearest first, without vectors.
-	Search(ctx context.Context, queries []Query) ([][]Hit, error)
-	// Scan returns a page of the points that match a filter, without vectors, and
-	// the cursor of the next page. The first cursor and the last are empty.
-	Scan(ctx context.Context, filter json.RawMessage, cursor string, limit int) (points []Point, next string, err error)
-	// Count returns how many points match a filter.
-	Count(ctx context.Context, filter json.RawMessage) (int64, error)
-	// Shelve sets the scope and shelf of those of the points that exist, and nothing else.
-	Shelve(ctx context.Context, ids []string, scope string, shelf Shelf) error
-	// Delete removes those of the points that exist, leaving as little trace as the store allows.
-	Delete(ctx context.Context, ids []string) error
-	Close() error
-}
+// A Backend stores content and vectors. The monitor believes nothing that it returns.
+// Package backendtest checks an implementation.
+type Backend = backend.Backend
+
+// A Point is a stored text.
+type Point = backend.Point
+
+// A Query is one search.
+type Query = backend.Query
+
+// A Hit is a point that a search found.
+type Hit = backend.Hit
 
 // A Shelf groups points, so that a search for one group is not crowded by another.
-type Shelf string
+type Shelf = backend.Shelf
 
 // The shelves. A point that Colorfast did not write has none.
 const (
-	ShelfUntrusted Shelf = "untrusted"
-	ShelfTrusted   Shelf = "trusted"
-	ShelfVouching  Shelf = "vouching" // trusted, and vouches for an identifier
-	ShelfRetired   Shelf = "retired"  // replaced or revoked
+	ShelfUntrusted = backend.ShelfUntrusted
+	ShelfTrusted   = backend.ShelfTrusted
+	ShelfVouching  = backend.ShelfVouching // trusted, and vouches for an identifier
+	ShelfRetired   = backend.ShelfRetired  // replaced or revoked
 )
-
-// A Point is a stored text.
-type Point struct {
-	ID       string // a UUID in canonical form or, in an adopted collection, a decimal number
-	Scope    string // empty if Colorfast did not write or adopt it
-	Shelf    Shelf
-	Message  bool // part of a chat, and so no document
-	Text     string
-	Metadata json.RawMessage // a JSON object or empty; it reads back as the same JSON value
-	Vector   []float32
-}
-
-// A Query is one search.
-type Query struct {
-	Vector    []float32
-	Scopes    []string        // a hit has one of these scopes
-	Documents bool            // no messages, and also points that have no scope
-	Shelves   []Shelf         // a hit is on one of these; if empty, anywhere but ShelfRetired
-	Filter    json.RawMessage // on metadata, in Qdrant's REST JSON; an unknown part is an error
-	Threshold float32         // the worst score to return; none if zero
-	Limit     int
-}
-
-// A Hit is a point that a search found.
-type Hit struct {
-	Point
-	Score    float32 // as the store reports it
-	Nearness float32 // Score, negated where lower is nearer
-}

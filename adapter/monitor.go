@@ -6,159 +6,112 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/approvals"
+	"github.com/colorfast/colorfast/adapter/internal/audit"
+	"github.com/colorfast/colorfast/adapter/internal/check"
+	"github.com/colorfast/colorfast/adapter/internal/metrics"
+	"github.com/colorfast/colorfast/adapter/internal/points"
+	"github.com/colorfast/colorfast/adapter/internal/progress"
+	"github.com/colorfast/colorfast/adapter/internal/recall"
+	"github.com/colorfast/colorfast/adapter/internal/runs"
+	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/internal/ledger"
 )
 
-const (
-	day = 24 * time.Hour
-	// cleanupTime bounds work that goes on after the caller has given up.
-	cleanupTime = 5 * time.Second
-)
+const day = 24 * time.Hour
 
 // A Monitor is the api.Monitor that runs in this process.
 type Monitor struct {
-	config  Config
-	ledger  *ledger.Ledger
-	backend Backend
-	gate    *gate.Gate
-	keys    keys
-	runs    registry
-	metrics *metrics
+	state     *state.Ledger
+	points    *points.Store
+	recall    *recall.Service
+	runs      *runs.Service
+	approvals *approvals.Service
+	audit     *audit.Service
 
-	rules atomic.Pointer[rules]
-	clock clock
-	close func() error
+	closers []func() error // in the order of opening
+	close   func() error
 }
 
 var _ api.Monitor = (*Monitor)(nil)
 
 // Open opens the ledger and makes a monitor over it and the backend.
-func Open(ctx context.Context, c Config) (m *Monitor, err error) {
+func Open(ctx context.Context, c Config) (*Monitor, error) {
 	if c.Backend == nil {
-		return nil, fmt.Errorf("%w: no backend", api.ErrInvalid)
+		return nil, check.Invalid("no backend")
 	}
-	c.FactTTL, c.ApprovalTTL, c.RunTTL = cmp.Or(c.FactTTL, 30*day), cmp.Or(c.ApprovalTTL, 7*day), cmp.Or(c.RunTTL, time.Hour)
+	c.FactTTL = cmp.Or(c.FactTTL, 30*day)
+	c.ApprovalTTL = cmp.Or(c.ApprovalTTL, 7*day)
+	c.RunTTL = cmp.Or(c.RunTTL, time.Hour)
 	if c.Now == nil {
 		c.Now = time.Now
 	}
-	m = &Monitor{config: c, backend: c.Backend}
-	m.runs.open = map[string]*run{}
+	m := &Monitor{closers: []func() error{c.Backend.Close}}
 	m.close = sync.OnceValue(m.release)
-	if err := m.open(ctx); err != nil {
-		return nil, errors.Join(classify(err), m.Close())
+	if err := m.open(ctx, c); err != nil {
+		return nil, errors.Join(check.Classify(err), m.Close())
 	}
 	return m, nil
 }
 
-func (m *Monitor) open(ctx context.Context) (err error) {
-	c := &m.config
+func (m *Monitor) open(ctx context.Context, c Config) error {
 	if min(c.FactTTL, c.ApprovalTTL, c.RunTTL) < 0 {
-		return fmt.Errorf("%w: a lifetime is negative", api.ErrInvalid)
+		return check.Invalid("a lifetime is negative")
 	}
-	if m.gate, err = gate.New(c.Policy); err != nil {
-		return fmt.Errorf("%w: policy: %w", api.ErrInvalid, err)
+	g, err := gate.New(c.Policy)
+	if err != nil {
+		return check.Invalid("policy: %w", err)
 	}
 	if c.Embedder != nil {
 		if c.Dimensions, err = api.Dimensions(ctx, c.Embedder); err != nil {
 			return err
 		}
 	}
-	if m.ledger, err = ledger.Open(ctx, c.Ledger); err != nil {
+	log, err := ledger.Open(ctx, c.Ledger)
+	if err != nil {
 		return err
 	}
-	m.keys = newKeys(m.ledger)
+	m.closers = append(m.closers, log.Close)
 	if c.Dimensions > 0 {
-		if err := m.backend.Prepare(ctx, c.Dimensions); err != nil {
+		if err := c.Backend.Prepare(ctx, c.Dimensions); err != nil {
 			return err
 		}
 	}
-	m.metrics, err = newMetrics(m)
-	return err
+	m.state = state.New(log, c.Now)
+	m.approvals = &approvals.Service{State: m.state, Gate: g, TTL: c.ApprovalTTL}
+	meters, err := metrics.New(c.Meter, m.approvals.CountPending)
+	if err != nil {
+		return err
+	}
+	m.closers = append(m.closers, meters.Close)
+
+	m.points = &points.Store{State: m.state, Backend: c.Backend, Embedder: c.Embedder, Dimensions: c.Dimensions, Logger: c.Logger, Metrics: meters}
+	m.recall = &recall.Service{Store: m.points}
+	m.audit = &audit.Service{Store: m.points}
+	m.runs = &runs.Service{Store: m.points, Gate: g, Recall: m.recall, Approvals: m.approvals, FactTTL: c.FactTTL, RunTTL: c.RunTTL, Now: c.Now}
+	return nil
 }
 
 // Close closes the ledger and the backend. Open runs are dropped.
 func (m *Monitor) Close() error { return m.close() }
 
-func (m *Monitor) release() error {
-	err := errors.Join(m.metrics.close(), m.backend.Close())
-	if m.ledger != nil {
-		err = errors.Join(err, m.ledger.Close())
+func (m *Monitor) release() (err error) {
+	for _, closer := range slices.Backward(m.closers) {
+		err = errors.Join(err, closer())
 	}
 	return err
 }
 
-// A view is the ledger at one moment, with the revocations in force.
-type view struct {
-	*ledger.View
-	*Monitor
-	rules *rules
-	time  time.Time
-}
+// classified gives a result's error one of package api's identities.
+func classified[T any](result T, err error) (T, error) { return result, check.Classify(err) }
 
-func (m *Monitor) view(ctx context.Context) (*view, error) {
-	v, err := m.ledger.View(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return m.wrap(v)
-}
-
-func (m *Monitor) wrap(v *ledger.View) (*view, error) {
-	now, err := m.clock.now(m.config.Now, v)
-	if err != nil {
-		return nil, err
-	}
-	r, err := m.loadRules(v)
-	return &view{v, m, r, now}, err
-}
-
-func (v *view) expired(r *ledger.Record) bool {
-	return r.Detail.Expires != 0 && r.Detail.Expires <= v.time.UnixMicro()
-}
-
-// A batch is a view that can append. What it appends is committed together.
-type batch struct {
-	*view
-	tx *ledger.Tx
-}
-
-func (m *Monitor) update(ctx context.Context, f func(*batch) error) error {
-	return m.ledger.Update(ctx, func(tx *ledger.Tx) error {
-		v, err := m.wrap(tx.View)
-		if err != nil {
-			return err
-		}
-		return f(&batch{v, tx})
-	})
-}
-
-// add appends a record that derives from parents, and so is bound by what binds them.
-func (b *batch) add(r *ledger.Record, parents ...*ledger.Record) *ledger.Record {
-	if r.Time.IsZero() {
-		r.Time = b.time
-	}
-	for _, p := range parents {
-		r.Parents = append(r.Parents, p.Pos)
-		if p.Scope != r.Scope && p.Scope != (ledger.Key{}) {
-			r.Keys = append(r.Keys, b.keys.readers(p.Scope))
-		}
-	}
-	r.Parents = sortedSet(r.Parents)
-	b.rules.inherit(r, parents)
-	b.tx.Append(r)
-	return r
-}
-
-// record starts a record of a scope.
-func (m *Monitor) record(kind ledger.Kind, scope string, d ledger.Detail) *ledger.Record {
-	d.Scope = scope
-	key := m.keys.scope(scope)
-	return &ledger.Record{Pos: -1, Kind: kind, Scope: key, Keys: []ledger.Key{key}, Detail: d}
+// WithProgress returns a context under which Adopt, Verify, Revoke and Forget report how far they are.
+func WithProgress(ctx context.Context, report func(done, total int64)) context.Context {
+	return progress.With(ctx, report)
 }

@@ -1,0 +1,63 @@
+// Package points joins the content store to the ledger. A label is written before its point,
+// and a point that is read is checked against its label.
+package points
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/backend"
+	"github.com/colorfast/colorfast/adapter/internal/label"
+	"github.com/colorfast/colorfast/adapter/internal/metrics"
+	"github.com/colorfast/colorfast/adapter/internal/state"
+)
+
+// CleanupTime bounds work that goes on after the caller has given up.
+const CleanupTime = 5 * time.Second
+
+// A Store is the content store together with the ledger that labels it.
+type Store struct {
+	State      *state.Ledger
+	Backend    backend.Backend
+	Embedder   api.Embedder // nil if callers bring their own vectors
+	Dimensions int          // 0 if unknown
+	Logger     zerolog.Logger
+	Metrics    *metrics.Metrics
+}
+
+// Check joins a record to its point, which is nil if the store lacks it, and reports a rewritten one.
+func (s *Store) Check(ctx context.Context, snap *state.Snapshot, who state.Reader, stored state.Stored, p *backend.Point) label.Checked {
+	c := label.Check(snap, who, stored, p)
+	if c.Status == api.Rewritten {
+		s.Metrics.Rewritten(ctx)
+		s.Logger.Warn().Str("record", c.Label.Record).Msg("a point no longer matches its digest")
+	}
+	return c
+}
+
+// Fetch gets and checks the points of some records, in their order.
+func (s *Store) Fetch(ctx context.Context, snap *state.Snapshot, who state.Reader, records []state.Stored) ([]label.Checked, error) {
+	all := make([]label.Checked, 0, len(records))
+	for page := range slices.Chunk(records, state.PageSize) {
+		ids := make([]string, len(page))
+		for i, stored := range page {
+			ids[i] = stored.Memory().PointID
+		}
+		points, err := s.Backend.Get(ctx, ids, false)
+		if err != nil {
+			return nil, err
+		}
+		byID := make(map[string]*backend.Point, len(points))
+		for i := range points {
+			byID[points[i].ID] = &points[i]
+		}
+		for _, stored := range page {
+			all = append(all, s.Check(ctx, snap, who, stored, byID[stored.Memory().PointID]))
+		}
+	}
+	return all, nil
+}

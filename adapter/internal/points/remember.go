@@ -1,0 +1,48 @@
+package points
+
+import (
+	"context"
+	"errors"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/label"
+	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// Remember writes prepared items outside any run, under the channel that the host names.
+func (s *Store) Remember(ctx context.Context, w api.Write) ([]string, error) {
+	keys := s.State.Keys
+	drafts := make([]*label.Draft, len(w.Items))
+	mentions := make([][]prose.Mention, len(w.Items)) // read before the ledger is locked
+	var texts []ledger.Key
+	for i, item := range w.Items {
+		if item.Role == api.RoleAssistant {
+			drafts[i] = label.BindUnseenAnswer(keys, w.Scope, w.Conversation, item)
+			continue
+		}
+		drafts[i] = label.Bind(keys, label.NewPoint(w.Scope, item), w.Conversation, item.Role, w.Channel, provenance.StepStored)
+		if w.Channel.Trust.Vouches() {
+			mentions[i] = prose.Lasting(item.Text)
+			texts = append(texts, keys.Text(w.Scope, item.Text))
+		}
+	}
+	err := s.State.Update(ctx, func(b *state.Batch) error {
+		if err := b.Prefetch(texts); err != nil {
+			return err
+		}
+		for i, d := range drafts {
+			if err := errors.Join(d.CopiedFrom(b.Snapshot, w.Items[i].From), d.FindOriginal(b.Snapshot), d.GuessLineage(b.Snapshot)); err != nil {
+				return err
+			}
+			if d.Trust.Vouches() {
+				d.Originate(keys, mentions[i])
+			}
+			d.Append(b)
+		}
+		return nil
+	})
+	return s.Put(ctx, drafts, err)
+}

@@ -1,0 +1,91 @@
+package runs
+
+import (
+	"context"
+	"time"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/check"
+	"github.com/colorfast/colorfast/adapter/internal/label"
+	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// Observe takes a tool's result, and returns the text to show the model.
+func (s *Service) Observe(ctx context.Context, result api.Result) (_ string, err error) {
+	r, err := s.acquire(result.Run)
+	if err != nil {
+		return "", err
+	}
+	defer r.Unlock()
+	j := r.calls[result.Verdict]
+	if j == nil {
+		return "", r.TaintUnseen(check.NotFound("call awaiting a result", result.Verdict))
+	}
+	delete(r.calls, result.Verdict)
+	if j.usedHold != "" {
+		if err := s.Approvals.Finish(ctx, j.usedHold, result.Failed); err != nil {
+			return "", r.TaintUnseen(err)
+		}
+	}
+	switch {
+	case !j.allowed && result.Text == j.refusal:
+		return result.Text, nil
+	case j.call.Returns.Quiet && result.Failed:
+		return "The call failed.", nil
+	case j.call.Returns.Quiet:
+		return "The call worked.", nil
+	case gate.Empty(result.Text):
+		return result.Text, nil
+	}
+	if err := s.observe(ctx, r, j, result); err != nil {
+		return "", r.TaintUnseen(err)
+	}
+	return result.Text, nil
+}
+
+func (s *Service) observe(ctx context.Context, r *run, j *judged, result api.Result) error {
+	if err := check.Size("the tool's result", len(result.Text), api.MaxResult); err != nil {
+		return err
+	}
+	seen := &label.Result{Call: j.call, Verdict: j.verdict, Text: result.Text, Believed: j.trusted && !result.Failed, Steered: j.steered}
+	seen.Read()
+	if len(seen.Statements) > 0 {
+		return r.Commit(ctx, func(b *state.Batch) error { return r.seeFacts(b, seen, s.FactTTL) })
+	}
+	snap, err := r.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	e, parents := seen.Event(snap.Keys, r.Reader)
+	r.SeeText(snap, r.Reader, e, parents...)
+	return nil
+}
+
+// seeFacts writes a result's facts, and then shows the run the result: a fact is older than the rest of it.
+func (r *run) seeFacts(b *state.Batch, result *label.Result, ttl time.Duration) error {
+	e, parents := result.Event(b.Keys, r.Reader)
+	e.Record.ValueKeys = r.Namings(b.Keys, r.Reader, result.Mentions())
+	b.Add(e.Record, parents...)
+
+	if !b.Revocations.Revoked(e.Record) {
+		facts, err := b.State(state.FactSource{
+			Scope:   r.Scope,
+			Channel: api.Channel{Source: result.Call.Tool, Domain: result.Call.Returns.Domain, Trust: provenance.TrustedTool},
+			Expires: b.Time.Add(ttl),
+			Slack:   ttl / 30,
+			Causes:  []*ledger.Record{e.Record},
+		}, result.Statements)
+		if err != nil {
+			return err
+		}
+		for _, fact := range facts {
+			r.See(b.Snapshot, label.Event{Record: fact, Text: gate.Text{Origin: label.Origin(fact), Trust: provenance.TrustedTool}})
+		}
+	}
+	e.Origin = gate.Origin{At: r.Tick(b.Snapshot), Ref: int(e.Record.Pos)}
+	r.See(b.Snapshot, e)
+	return nil
+}

@@ -1,0 +1,71 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/check"
+	"github.com/colorfast/colorfast/adapter/internal/label"
+	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/internal/ledger"
+)
+
+// Remember writes prepared items that a model made of all that it has seen.
+func (s *Service) Remember(ctx context.Context, w api.Write) ([]string, error) {
+	r, err := s.acquire(w.Run)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Unlock()
+	if cmp.Or(w.Scope, r.Scope) != r.Scope {
+		return nil, check.Invalid("a run writes only to its own scope")
+	}
+	replaced, err := r.replaceable(w.Replaces)
+	if err != nil {
+		return nil, err
+	}
+	var drafts []*label.Draft
+	err = r.Commit(ctx, func(b *state.Batch) error {
+		if slices.ContainsFunc(w.Items, func(item api.Item) bool { return item.Role != "" }) {
+			drafts = r.labelRequest(b)
+		}
+		for _, item := range w.Items {
+			d, err := r.LabelOutput(b, r.Reader, w, item, replaced)
+			if err != nil {
+				return err
+			}
+			drafts = append(drafts, d)
+		}
+		return nil
+	})
+	ids, err := s.Put(ctx, drafts, err)
+	if err != nil {
+		return nil, err
+	}
+	if len(replaced) > 0 {
+		err = s.Replace(ctx, replaced, drafts[len(drafts)-1].Record)
+	}
+	return ids[len(ids)-len(w.Items):], err
+}
+
+// replaceable returns the records of memories that the run has seen and owns.
+func (r *run) replaceable(ids []string) ([]*ledger.Record, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	seen := map[string]*ledger.Record{}
+	for _, e := range r.Events {
+		if e.Record != nil && e.Record.Kind == ledger.Memory && state.MemoryOf(e.Record).Scope == r.Scope {
+			seen[e.ID] = e.Record
+		}
+	}
+	records := make([]*ledger.Record, len(ids))
+	for i, id := range ids {
+		if records[i] = seen[id]; records[i] == nil {
+			return nil, check.Invalid("%.64q is not one of the scope's memories that this run has seen", id)
+		}
+	}
+	return records, nil
+}

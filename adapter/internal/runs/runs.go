@@ -1,0 +1,60 @@
+// Package runs follows what a model is shown for a request, and judges what it then does.
+package runs
+
+import (
+	"time"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/approvals"
+	"github.com/colorfast/colorfast/adapter/internal/label"
+	"github.com/colorfast/colorfast/adapter/internal/points"
+	"github.com/colorfast/colorfast/adapter/internal/recall"
+	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/gate"
+)
+
+// A Service holds the open runs of one monitor.
+type Service struct {
+	*points.Store
+	Gate      *gate.Gate
+	Recall    *recall.Service
+	Approvals *approvals.Service
+
+	FactTTL time.Duration
+	RunTTL  time.Duration
+	Now     func() time.Time
+
+	registry registry
+}
+
+// A run is one request.
+type run struct {
+	id string
+	*model
+	state.Reader
+	request api.Request
+	nested  bool
+	silent  bool         // its messages are not stored
+	message *label.Draft // the request, until it is stored
+	used    time.Time    // guarded by the registry
+
+	queued map[int64]bool // the holds that this run asked for
+}
+
+// A model is what one model context has seen and done. Nested and following runs share it.
+// Its lock guards them all.
+type model struct {
+	*label.Context
+	calls map[string]*judged // by verdict, until the result is seen
+	held  []*judged          // the calls held for this request, which a person may yet have run
+
+	acted   bool
+	retried bool
+	joined  bool // several runs share it, so it cannot be retried
+}
+
+// act notes an action that has run, or is about to.
+func (m *model) act(call *gate.Call) {
+	m.acted = true
+	m.Allow(call)
+}

@@ -1,0 +1,97 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/check"
+	"github.com/colorfast/colorfast/adapter/internal/label"
+	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// recollect shows the run its history and the memories nearest to its request.
+func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Trust) (api.Run, *state.Snapshot, error) {
+	req := &r.request
+	snap, err := s.State.Snapshot(ctx)
+	if err != nil {
+		return api.Run{}, nil, err
+	}
+	var history, recalled []label.Checked
+	if req.History != 0 && r.Conversation != "" && !r.silent {
+		if history, err = s.Recall.History(ctx, snap, r.Reader, max(req.History, 0)); err != nil {
+			return api.Run{}, nil, err
+		}
+	}
+	if req.Recall == api.All {
+		recalled, err = s.Recall.List(ctx, snap, r.Reader, api.Listing{})
+		recalled = slices.DeleteFunc(recalled, func(f label.Checked) bool { return f.Label.Trust < minTrust || label.Contains(history, f.ID) })
+	} else if req.Recall > 0 && len(req.Vector) > 0 {
+		recalled, snap, err = s.Recall.Search(ctx, r.Reader, api.Query{Text: req.Text, Vector: req.Vector, Limit: req.Recall, MinTrust: minTrust}, history)
+	}
+	if err != nil {
+		return api.Run{}, nil, err
+	}
+	if err := r.Refresh(snap); err != nil {
+		return api.Run{}, nil, err
+	}
+	if r.retried {
+		history = slices.DeleteFunc(history, func(f label.Checked) bool { return f.Label.Trust.Taints() })
+	}
+	return api.Run{History: r.SeeMemories(snap, r.Reader, history, true), Recalled: r.SeeMemories(snap, r.Reader, recalled, true)}, snap, nil
+}
+
+// See tells a run of more text that its model is about to be shown.
+func (s *Service) See(ctx context.Context, id string, inputs []api.Input) (err error) {
+	r, err := s.acquire(id)
+	if err != nil {
+		return err
+	}
+	defer r.Unlock()
+	if err := check.Inputs(inputs); err != nil {
+		return r.TaintUnseen(err)
+	}
+	snap, err := r.Snapshot(ctx)
+	if err != nil {
+		return r.TaintUnseen(err)
+	}
+	for _, in := range inputs {
+		r.SeeInput(snap, r.Reader, in)
+	}
+	return nil
+}
+
+// ReaderFor returns who reads: a scope, or a run and the scopes that it may read.
+func (s *Service) ReaderFor(run, scope string, shared []string) (state.Reader, error) {
+	who := state.Reader{Scope: scope}
+	if run != "" {
+		r, err := s.lookup(run, false)
+		if err != nil {
+			return who, err
+		}
+		if who = r.Reader; !who.Reads(cmp.Or(scope, who.Scope)) {
+			return who, check.Invalid("a run reads only its own scope and its shared ones")
+		}
+	}
+	who.Shared = state.OtherScopes(who.Scope, slices.Concat(who.Shared, shared))
+	return who, check.Scopes(who.Scope, who.Shared)
+}
+
+// Show returns memories, once the run, if there is one, has seen them.
+func (s *Service) Show(ctx context.Context, run string, memories []label.Checked) ([]api.Memory, error) {
+	if run == "" {
+		return label.Memories(memories), nil
+	}
+	r, err := s.acquire(run)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Unlock()
+	snap, err := r.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.SeeMemories(snap, r.Reader, memories, false), nil
+}

@@ -1,0 +1,100 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/colorfast/colorfast/adapter/internal/ablate"
+	"github.com/colorfast/colorfast/internal/ledger"
+)
+
+// Revocations are those in force. A revocation binds the records that it lists, those that
+// match it, and those written under it since.
+type Revocations struct {
+	Epoch  Epoch
+	listed map[int64][]int64 // the revocations that list a record
+	active map[int64]bool
+	open   []openRevocation
+}
+
+// An openRevocation can match records written later.
+type openRevocation struct {
+	pos   int64
+	terms Revocation
+}
+
+// An Epoch names the last revocation, lift or erasure. The time tells it from one
+// at the same position whose commit failed.
+type Epoch struct{ pos, time int64 }
+
+// Since reports whether anything was revoked, lifted or erased after the record at pos.
+func (e Epoch) Since(pos int64) bool { return e != Epoch{} && e.pos >= pos }
+
+func (l *Ledger) loadRevocations(v *ledger.View) (*Revocations, error) {
+	var now Epoch
+	for r, err := range v.Backward(l.Keys.AllControls) {
+		if err != nil {
+			return nil, err
+		}
+		now = Epoch{r.Pos, r.Time.UnixMicro()}
+		break
+	}
+	if r := l.revocations.Load(); r != nil && r.Epoch == now {
+		return r, nil
+	}
+
+	var revocations []*ledger.Record
+	r := &Revocations{Epoch: now, listed: map[int64][]int64{}, active: map[int64]bool{}}
+	for record, err := range v.Under(l.Keys.AllRevocations) {
+		if err != nil {
+			return nil, err
+		}
+		if record.Kind == ledger.Lift {
+			delete(r.active, record.Targets[0])
+		} else if record.Kind == ledger.Revoke && !ablate.Off(ablate.Revocation) {
+			r.active[record.Pos], revocations = true, append(revocations, record)
+		}
+	}
+	for _, revocation := range revocations {
+		if !r.active[revocation.Pos] {
+			continue
+		}
+		for _, pos := range revocation.Targets {
+			r.listed[pos] = append(r.listed[pos], revocation.Pos)
+		}
+		if t := RevocationOf(revocation); t.Source != "" || t.Domain != "" || len(t.Statements) > 0 {
+			r.open = append(r.open, openRevocation{revocation.Pos, t})
+		}
+	}
+	l.revocations.Store(r)
+	return r, nil
+}
+
+// binding returns the revocations that bind a record, which need not be written yet.
+func (r *Revocations) binding(record *ledger.Record) []int64 {
+	if len(r.active) == 0 {
+		return nil
+	}
+	bound := slices.Clone(r.listed[record.Pos])
+	for _, pos := range record.Under {
+		if r.active[pos] {
+			bound = append(bound, pos)
+		}
+	}
+	for i := range r.open {
+		if open := &r.open[i]; open.terms.Matches(record) {
+			bound = append(bound, open.pos)
+		}
+	}
+	return bound
+}
+
+// Inherit puts a record that is not yet written under the revocations that bind its parents.
+func (r *Revocations) Inherit(record *ledger.Record, parents []*ledger.Record) {
+	for _, p := range parents {
+		record.Under = append(record.Under, r.binding(p)...)
+	}
+	record.Under = SortedSet(record.Under)
+}
+
+// Revoked reports whether any revocation binds a record.
+func (r *Revocations) Revoked(record *ledger.Record) bool { return len(r.binding(record)) > 0 }

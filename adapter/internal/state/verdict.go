@@ -1,0 +1,81 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// ReasonApproved is the reason of a verdict that used an approval.
+const ReasonApproved = "a person approved this exact call"
+
+// A Verdict is the record of a judged call.
+type Verdict struct {
+	Scope        string
+	Conversation string
+	Via          string
+	Trust        provenance.Trust // of what the model wrote at the time
+
+	Tool       string
+	Input      string
+	Risk       provenance.Risk
+	CallDigest ledger.Key // finds the call's holds; zero for an allowed read
+
+	Outcome  gate.Outcome
+	Reason   string
+	By       string  // who approved it
+	Support  []int64 // the records that vouched
+	Findings []ledger.Finding
+	Values   []ledger.Finding // those of a held call that an approver can have remembered
+
+	Sightings []ledger.Key // mark the values that a tainted run wrote into it
+}
+
+// VerdictOf reads a verdict's record.
+func VerdictOf(r *ledger.Record) Verdict {
+	d := &r.Detail
+	return Verdict{
+		Scope: d.Scope, Conversation: d.Conversation, Via: d.Via, Trust: r.Trust,
+		Tool: d.Tool, Input: d.Input, Risk: d.Risk, CallDigest: d.Digest,
+		Outcome: gate.Outcome(d.Outcome), Reason: d.Reason, By: d.By, Support: r.Targets, Findings: d.Findings, Values: d.Values,
+		Sightings: r.ValueKeys,
+	}
+}
+
+// NewVerdict starts a verdict's record. Facts of the shared scopes may have supported it.
+func (k *Keys) NewVerdict(v Verdict, shared ...string) *ledger.Record {
+	r := k.newRecord(ledger.Verdict, v.Scope, ledger.Detail{
+		Conversation: v.Conversation, Via: v.Via,
+		Tool: v.Tool, Input: v.Input, Risk: v.Risk, Digest: v.CallDigest,
+		Outcome: string(v.Outcome), Reason: v.Reason, By: v.By, Findings: v.Findings, Values: v.Values,
+	})
+	r.Trust, r.Targets, r.ValueKeys = v.Trust, v.Support, v.Sightings
+	for _, scope := range shared {
+		r.Keys = append(r.Keys, k.Readers(k.Scope(scope)))
+	}
+	return r
+}
+
+// Findings resolves the records that a verdict's findings point to.
+func (snap *Snapshot) Findings(verdict *ledger.Record) ([]api.Finding, error) {
+	var all []api.Finding
+	for _, f := range verdict.Detail.Findings {
+		finding := api.Finding{Argument: f.Argument, Value: f.Value, Kind: f.Kind, Problem: f.Problem}
+		records, err := snap.GetAll(slices.Concat(f.FirstSeen, f.OnRecord))
+		if err != nil {
+			return nil, err
+		}
+		for i, r := range records {
+			if i < len(f.FirstSeen) {
+				finding.FirstSeen = LabelOf(r)
+			} else if !r.Erased && !snap.Revocations.Revoked(r) {
+				finding.OnRecord = append(finding.OnRecord, DescribeFact(r))
+			}
+		}
+		all = append(all, finding)
+	}
+	return all, nil
+}

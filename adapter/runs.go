@@ -1,0 +1,38 @@
+package adapter
+
+import (
+	"context"
+
+	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/check"
+)
+
+// Begin implements api.Runs.
+func (m *Monitor) Begin(ctx context.Context, r api.Request) (api.Run, error) {
+	return classified(m.runs.Begin(ctx, r))
+}
+
+// See implements api.Runs.
+func (m *Monitor) See(ctx context.Context, run string, inputs []api.Input) error {
+	return check.Classify(m.runs.See(ctx, run, inputs))
+}
+
+// Authorize implements api.Runs.
+func (m *Monitor) Authorize(ctx context.Context, c api.Call) (api.Verdict, error) {
+	return classified(m.runs.Authorize(ctx, c))
+}
+
+// Observe implements api.Runs.
+func (m *Monitor) Observe(ctx context.Context, r api.Result) (string, error) {
+	return classified(m.runs.Observe(ctx, r))
+}
+
+// Retry implements api.Runs.
+func (m *Monitor) Retry(ctx context.Context, run string) (api.Run, error) {
+	return classified(m.runs.Retry(ctx, run))
+}
+
+// End implements api.Runs.
+func (m *Monitor) End(ctx context.Context, e api.Ending) error {
+	return check.Classify(m.runs.End(ctx, e))
+}
