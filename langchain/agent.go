@@ -13,18 +13,34 @@ import (
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/memory"
 	"github.com/tmc/langchaingo/schema"
+	"github.com/tmc/langchaingo/tools"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// An Agent is an executor with lasting memory and gated tools. It serves many users at once.
+// An Agent is a model with lasting memory and gated tools. It serves many users at once.
+// [NewAgent] and [Protect] make one.
 type Agent struct {
-	config    config
-	mem       api.Monitor
-	executor  agents.Executor
-	inputKey  string
-	inputKeys []string
+	config     config
+	mem        api.Monitor
+	tools      []tools.Tool
+	engine     engine
+	inputKey   string
+	inputKeys  []string
+	outputKeys []string
+	handler    callbacks.Handler
+}
+
+// An engine makes one attempt at a request.
+type engine interface {
+	attempt(ctx context.Context, r *Run, values map[string]any, options []chains.ChainCallOption) (attempt, error)
+}
+
+// An attempt is what an engine produced.
+type attempt struct {
+	outputs map[string]any
+	stream  *stream // what the model wrote on the way, or nil if nobody listens
 }
 
 var (
@@ -32,39 +48,24 @@ var (
 	_ callbacks.HandlerHaver = (*Agent)(nil)
 )
 
-// Protect returns a protected copy of an executor, which is left as it was.
-// The copy uses mem in place of any memory that the executor had.
-func Protect(executor *agents.Executor, mem api.Monitor, opts ...Option) (*Agent, error) {
+func newAgent(mem api.Monitor, all []tools.Tool, opts []Option) (*Agent, error) {
 	if mem == nil {
 		return nil, errNoMonitor
 	}
-	if executor == nil || executor.Agent == nil {
-		return nil, fmt.Errorf("%w: Protect needs an executor with an agent; make one with agents.NewExecutor", api.ErrInvalid)
+	for i, tool := range all {
+		if tool == nil {
+			return nil, fmt.Errorf("%w: the agent's tool at index %d is nil", api.ErrInvalid, i)
+		}
+		if named(all[:i], tool.Name()) != nil {
+			return nil, fmt.Errorf("%w: two tools are called %q, letter case aside, and a policy cannot tell them apart; rename one", api.ErrInvalid, tool.Name())
+		}
+		if f, ok := unguarded(tool).(function); ok && f.broken != nil {
+			return nil, f.broken
+		}
 	}
-	a := &Agent{config: newConfig(opts), mem: mem, executor: *executor}
-	a.config.seesAll = true
-	if err := a.config.check(); err != nil {
-		return nil, err
-	}
-	p, err := newPlanner(executor)
-	if err != nil {
-		return nil, err
-	}
-	a.config.noRetry = a.config.noRetry || p.custom && !a.config.stateless
-	a.executor.Agent, a.executor.Memory = p, memory.NewSimple()
-	a.inputKeys = slices.DeleteFunc(slices.Clone(p.GetInputKeys()), func(key string) bool {
-		_, given := a.config.inputs[key]
-		return given || slices.Contains(p.memoryKeys, key)
-	})
-	switch {
-	case slices.Contains(a.inputKeys, "input"):
-		a.inputKey = "input"
-	case len(a.inputKeys) == 1:
-		a.inputKey = a.inputKeys[0]
-	default:
-		return nil, fmt.Errorf(`%w: cannot tell which of the inputs %q is the request; call it "input"`, api.ErrInvalid, a.inputKeys)
-	}
-	return a, nil
+	a := &Agent{config: newConfig(opts), mem: mem, tools: slices.Clone(all)}
+	a.config.seesAll, a.config.descriptions = true, descriptions(all)
+	return a, a.config.check()
 }
 
 // Ask answers words that the user, whose memory is scope, said in a conversation.
@@ -79,7 +80,7 @@ func (a *Agent) Ask(ctx context.Context, scope, conversation, words string, opts
 }
 
 // Call runs the agent as a chain. The input is not the user's unless [UserSaid] or [WithChannel] says so.
-func (a *Agent) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (outputs map[string]any, err error) {
+func (a *Agent) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
 	s, err := a.config.in(ctx)
 	if err != nil {
 		return nil, err
@@ -93,33 +94,40 @@ func (a *Agent) Call(ctx context.Context, inputs map[string]any, options ...chai
 	if err != nil {
 		return nil, err
 	}
+	return a.run(ctx, r, values, options)
+}
+
+// run takes a begun run to its end.
+func (a *Agent) run(ctx context.Context, r *Run, values map[string]any, options []chains.ChainCallOption) (outputs map[string]any, err error) {
 	defer func() {
 		if endErr := r.end(ctx, a.answer(outputs)); endErr != nil {
 			err = errors.Join(err, endErr)
 		}
 		err = r.explain(err)
 	}()
-
-	outputs, note, err := r.recovering(ctx, a.executor.Agent.GetTools(), func() (map[string]any, error) {
-		values[blockKey] = r.Prompt()
-		return a.executor.Call(r.Context(ctx), values, options...)
-	})
+	kept, note, err := r.recovering(ctx, a.tools, func() (attempt, error) { return a.engine.attempt(ctx, r, values, options) })
 	if errors.Is(err, agents.ErrNotFinished) {
-		return outputs, err // the steps so far
+		return kept.outputs, err // the steps so far
 	} else if err != nil {
 		return nil, err
 	}
-	key := a.outputKey()
+	outputs, key := kept.outputs, a.outputKey()
 	if _, ok := outputs[key]; !ok && outputs["output"] != nil {
 		outputs[key] = outputs["output"] // the functions agent ignores its output key
 	}
-	for _, key := range a.GetOutputKeys() {
+	for _, key := range a.outputKeys {
 		if _, ok := outputs[key]; !ok {
 			return nil, fmt.Errorf("%w: %s", chains.ErrInvalidOutputValues, key)
 		}
 	}
 	if note != "" {
-		outputs[key] = a.answer(outputs) + "\n\n" + note
+		outputs[key] = strings.TrimSpace(a.answer(outputs) + "\n\n" + note)
+	}
+	if err := kept.stream.finish(ctx, note); err != nil {
+		return outputs, err
+	}
+	if _, live := a.engine.(*loop); !live && r.listener != nil {
+		return outputs, r.listener(ctx, []byte(a.answer(outputs)))
 	}
 	return outputs, nil
 }
@@ -162,14 +170,14 @@ func (a *Agent) answer(outputs map[string]any) string {
 	return strings.TrimSpace(text)
 }
 
-// GetInputKeys returns the executor's inputs, less those that memory fills.
+// GetInputKeys returns the agent's inputs, less those that memory fills.
 func (a *Agent) GetInputKeys() []string { return slices.Clone(a.inputKeys) }
 
-// GetOutputKeys returns the executor's outputs.
-func (a *Agent) GetOutputKeys() []string { return a.executor.GetOutputKeys() }
+// GetOutputKeys returns the agent's outputs.
+func (a *Agent) GetOutputKeys() []string { return slices.Clone(a.outputKeys) }
 
 // GetMemory returns a memory that does nothing, since Call loads and saves by itself.
-func (a *Agent) GetMemory() schema.Memory { return a.executor.Memory }
+func (a *Agent) GetMemory() schema.Memory { return memory.NewSimple() }
 
-// GetCallbackHandler returns the executor's handler.
-func (a *Agent) GetCallbackHandler() callbacks.Handler { return a.executor.CallbacksHandler }
+// GetCallbackHandler returns the handler of the executor, if there is one.
+func (a *Agent) GetCallbackHandler() callbacks.Handler { return a.handler }

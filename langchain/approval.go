@@ -135,3 +135,12 @@ func RunApproved(ctx context.Context, mem api.Monitor, id string, among ...tools
 	}
 	return result, r.explain(failure)
 }
+
+// reportWaiting tells the host of a held call that nobody was asked about.
+func (r *Run) reportWaiting(v api.Verdict) {
+	h := Held{Verdict: v}
+	if v.Approval != "" {
+		h.State = api.Pending
+	}
+	r.report(h)
+}

@@ -71,8 +71,13 @@ func (c config) in(ctx context.Context) (setting, error) {
 }
 
 func (c config) check() error {
-	if c.history < api.All || c.recall < api.All || c.promptSize < 1 {
-		return fmt.Errorf("%w: history and recall take a count or api.All, and the prompt size is at least 1", api.ErrInvalid)
+	switch {
+	case c.history < api.All || c.recall < api.All:
+		return fmt.Errorf("%w: history and recall take a count or api.All", api.ErrInvalid)
+	case c.promptSize < 1 || c.maxSteps < 1:
+		return fmt.Errorf("%w: the prompt size and the step limit are at least 1", api.ErrInvalid)
+	case c.zone == nil:
+		return fmt.Errorf("%w: the time zone is nil", api.ErrInvalid)
 	}
 	return nil
 }

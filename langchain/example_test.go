@@ -80,11 +80,7 @@ func ExampleBegin() {
 	run, err := langchain.Begin(ctx, mem, "ana", "chat-42", words, langchain.SeesAll())
 	check(err)
 	defer run.End(ctx, "") //nolint:errcheck // only reached first if the loop fails
-	var messages []llms.MessageContent
-	if memories := run.Prompt(); memories != "" {
-		messages = append(messages, llms.TextParts(llms.ChatMessageTypeHuman, memories))
-	}
-	messages = append(messages, llms.TextParts(llms.ChatMessageTypeHuman, words))
+	messages := []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, run.Prompt()+words)}
 	for {
 		response, err := model.GenerateContent(ctx, messages, offer)
 		check(err)

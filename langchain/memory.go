@@ -62,7 +62,7 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 			return nil, err
 		}
 	}
-	block := render.Memories(history, recalled, a.promptSize)
+	block := render.Memories(history, recalled, a.promptSize, a.zone)
 	if m.ReturnMessages {
 		return map[string]any{m.MemoryKey: asMessages(block)}, nil
 	}

@@ -1,10 +1,14 @@
 package langchain
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/tmc/langchaingo/llms"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/provenance"
@@ -32,10 +36,17 @@ type config struct {
 	noRetry   bool
 	stateless bool
 	seesAll   bool
+
+	zone         *time.Location
+	listener     func(ctx context.Context, chunk []byte) error
+	descriptions []api.Input // of the tools that the host does not vouch for
+	instructions string
+	maxSteps     int
+	modelOptions []llms.CallOption
 }
 
 func newConfig(opts []Option) config {
-	return config{history: 20, recall: 8, promptSize: 32 << 10}.with(opts)
+	return config{history: 20, recall: 8, promptSize: 32 << 10, maxSteps: 16, zone: time.Local}.with(opts)
 }
 
 // with returns a changed copy. No option edits a slice or map in place, since requests share them.
@@ -93,6 +104,26 @@ func WithMinTrust(t provenance.Trust) Option { return func(c *config) { c.minTru
 // WithPromptSize sets how many bytes of remembered text a prompt holds.
 // The longest texts are cut to fit. The default is 32 KiB.
 func WithPromptSize(bytes int) Option { return func(c *config) { c.promptSize = bytes } }
+
+// WithTimeZone sets the zone of the dates in the prompt. The default is the host's.
+func WithTimeZone(zone *time.Location) Option { return func(c *config) { c.zone = zone } }
+
+// WithStreaming gives f the answer in pieces, which join to the text that Ask returns. An error
+// from f ends the request. An agent from [Protect] gives it in one piece, at the end.
+func WithStreaming(f func(ctx context.Context, chunk []byte) error) Option {
+	return func(c *config) { c.listener = f }
+}
+
+// WithInstructions sets the system prompt of an agent from [NewAgent]. The text must be the host's own.
+func WithInstructions(text string) Option { return func(c *config) { c.instructions = text } }
+
+// WithMaxSteps sets how often an agent from [NewAgent] may call its model in one attempt. The default is 16.
+func WithMaxSteps(n int) Option { return func(c *config) { c.maxSteps = n } }
+
+// WithModelOptions adds to the options with which an agent from [NewAgent] calls its model.
+func WithModelOptions(opts ...llms.CallOption) Option {
+	return func(c *config) { c.modelOptions = slices.Concat(c.modelOptions, opts) }
+}
 
 // WithApprover asks a person about each held call while the request waits.
 // Without one, held calls wait in the ledger; see [RunApproved].

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tmc/langchaingo/agents"
+	"github.com/tmc/langchaingo/callbacks"
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/memory"
@@ -24,8 +25,9 @@ const blockKey = "colorfast_memory"
 // A planner is an agent whose prompt shows memory and whose tools are guarded.
 type planner struct {
 	agents.Agent
-	memoryKeys []string // the inputs that memory fills
-	custom     bool     // not a stock agent, so its prompt is out of reach
+	memoryKeys []string          // the inputs that memory fills
+	custom     bool              // not a stock agent, so its prompt is out of reach
+	handler    callbacks.Handler // hears a stock agent's stream
 }
 
 func newPlanner(executor *agents.Executor) (*planner, error) {
@@ -35,14 +37,17 @@ func newPlanner(executor *agents.Executor) (*planner, error) {
 	switch agent := executor.Agent.(type) {
 	case *agents.ConversationalAgent:
 		clone := *agent
+		p.handler = agent.CallbacksHandler
 		clone.Chain, err = p.chain(agent.Chain)
 		p.Agent = &clone
 	case *agents.OneShotZeroAgent:
 		clone := *agent
+		p.handler = agent.CallbacksHandler
 		clone.Chain, err = p.chain(agent.Chain)
 		p.Agent = &clone
 	case *agents.OpenAIFunctionsAgent:
 		clone := *agent
+		p.handler = agent.CallbacksHandler
 		clone.Prompt, err = p.prompt(agent.Prompt)
 		p.Agent = &clone
 	default:
@@ -53,15 +58,6 @@ func newPlanner(executor *agents.Executor) (*planner, error) {
 	}
 	if err != nil {
 		return nil, err
-	}
-	all := p.Agent.GetTools()
-	for i, tool := range all {
-		if tool == nil {
-			return nil, fmt.Errorf("%w: the agent's tool at index %d is nil", api.ErrInvalid, i)
-		}
-		if named(all[:i], tool.Name()) != nil {
-			return nil, fmt.Errorf("%w: two tools are called %q, letter case aside, and a policy cannot tell them apart; rename one", api.ErrInvalid, tool.Name())
-		}
 	}
 	return p, nil
 }
@@ -114,6 +110,9 @@ func (p *planner) GetTools() []tools.Tool {
 }
 
 func (p *planner) Plan(ctx context.Context, steps []schema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]schema.AgentAction, *schema.AgentFinish, error) {
+	if s, ok := ctx.Value(streamKey{}).(*stream); ok && s != nil {
+		s.paragraph()
+	}
 	if p.custom {
 		block := inputs[blockKey]
 		inputs = maps.Clone(inputs)
@@ -170,9 +169,10 @@ func (p memoryPrompt) FormatPrompt(values map[string]any) (llms.PromptValue, err
 }
 
 // asMessages wraps rendered memories for a chat prompt. The role is not system, which models obey most.
+// A reply follows them, since some chat templates refuse two user messages in a row.
 func asMessages(block string) []llms.ChatMessage {
 	if block == "" {
 		return []llms.ChatMessage{}
 	}
-	return []llms.ChatMessage{llms.HumanChatMessage{Content: block}}
+	return []llms.ChatMessage{llms.HumanChatMessage{Content: block}, llms.AIChatMessage{Content: "Understood."}}
 }

@@ -18,8 +18,24 @@ import (
 func (r *Run) canRetry() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	return r.retryable()
+}
+
+func (r *Run) retryable() bool {
 	first := slices.IndexFunc(r.held, func(h api.Verdict) bool { return h.Outcome == gate.Ask })
-	return !r.noRetry && !r.second && r.parent == nil && len(r.ran) == 0 && (first < 0 || r.held[first].Retry)
+	return !r.noRetry && !r.kept && !r.second && r.parent == nil && len(r.ran) == 0 && (first < 0 || r.held[first].Retry)
+}
+
+// keeps reports whether the attempt under way will give the answer. If insist is set,
+// a first attempt that has had no call held gives up recovery to that end.
+func (r *Run) keeps(insist bool) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.second {
+		return len(r.ran) > 0
+	}
+	r.kept = !r.state.Tainted || !r.retryable() || insist && len(r.held) == 0
+	return r.kept
 }
 
 // deferred returns the held calls that were not queued, since a second attempt might do without them.
@@ -47,11 +63,11 @@ func hasCall(all []api.Verdict, v api.Verdict) bool {
 
 // recovering makes an attempt and, if untrusted memory misled it, a second one without
 // those memories. The note, if any, tells the user what became of the first one's held calls.
-func (r *Run) recovering(ctx context.Context, among []tools.Tool, attempt func() (map[string]any, error)) (outputs map[string]any, note string, err error) {
-	outputs, err = attempt()
+func (r *Run) recovering(ctx context.Context, among []tools.Tool, try func() (attempt, error)) (kept attempt, note string, err error) {
+	kept, err = try()
 	deferred, first := r.deferred(), r.current()
 	if len(deferred) == 0 {
-		return outputs, "", err
+		return kept, "", err
 	}
 	var superseded bool
 	switch restarted, retryErr := r.restart(ctx); {
@@ -61,11 +77,11 @@ func (r *Run) recovering(ctx context.Context, among []tools.Tool, attempt func()
 		superseded = r.corrected(ctx, deferred[0])
 	default:
 		before := len(r.verdicts())
-		again, againErr := attempt()
+		again, againErr := try()
 		if superseded = r.supersedes(deferred, before); superseded || len(r.actions()) > 0 || ctx.Err() != nil {
-			outputs, err = again, againErr
+			kept, err = again, againErr
 		} else if seeErr := r.seeAgain(ctx, first); seeErr != nil {
-			outputs, err = nil, errors.Join(err, seeErr)
+			kept, err = attempt{}, errors.Join(err, seeErr)
 		}
 	}
 
@@ -80,7 +96,7 @@ func (r *Run) recovering(ctx context.Context, among []tools.Tool, attempt func()
 			notes = append(notes, note)
 		}
 	}
-	return outputs, strings.Join(notes, "\n"), err
+	return kept, strings.Join(notes, "\n"), err
 }
 
 // restart drops the untrusted memories, unless the first attempt has since acted or read untrusted text.

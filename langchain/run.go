@@ -24,7 +24,8 @@ type Run struct {
 	ran     []Action
 	held    []api.Verdict
 	allowed []api.Verdict // its own actions
-	second  bool          // no further attempt can be made
+	second  bool          // the second attempt has begun
+	kept    bool          // the first attempt's text has been streamed, so it must stand
 }
 
 // Begin starts a run for words that the user said. Show the model [Run.Prompt], make
@@ -78,6 +79,7 @@ func (s setting) request(mem api.Monitor, text string) api.Request {
 			req.Inputs = append(req.Inputs, in)
 		}
 	}
+	req.Inputs = append(req.Inputs, s.descriptions...)
 	if s.local(mem) {
 		req.Parent = s.run.current().ID
 	} else if s.run != nil {
@@ -95,7 +97,7 @@ func (r *Run) current() api.Run {
 // Prompt returns the history and recalled memories as text for the model, or "" if there are none.
 func (r *Run) Prompt() string {
 	state := r.current()
-	return render.Memories(state.History, state.Recalled, r.promptSize)
+	return render.Memories(state.History, state.Recalled, r.promptSize, r.zone)
 }
 
 // Context returns a context in which guarded tools, stores and nested agents belong to the run.

@@ -20,8 +20,8 @@ const (
 )
 
 // Memories renders recalled memories and then history, or returns "" if there are
-// none. Their texts share size bytes; what a short one leaves goes to the longer.
-func Memories(history, recalled []api.Memory, size int) string {
+// none. Their texts share size bytes; what a short one leaves goes to the longer. Dates are in zone.
+func Memories(history, recalled []api.Memory, size int, zone *time.Location) string {
 	all := slices.Concat(recalled, history)
 	if len(all) == 0 {
 		return ""
@@ -52,7 +52,7 @@ func Memories(history, recalled []api.Memory, size int) string {
 			out = field(out, " status=", string(m.Status))
 		}
 		if !m.Label.Time.IsZero() {
-			out = m.Label.Time.UTC().AppendFormat(append(out, " date="...), time.DateOnly)
+			out = m.Label.Time.In(zone).AppendFormat(append(out, " date="...), time.DateOnly)
 		}
 		out = append(append(append(out, " text="...), texts[i]...), '\n')
 	}

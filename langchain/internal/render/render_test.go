@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -30,7 +31,7 @@ func TestNoTextForgesARecordOrBreaksTheBound(t *testing.T) {
 				Label: provenance.Label{Trust: provenance.External, Source: name, Via: name}}
 		}
 		size := rapid.IntRange(len(all)*minShare, 8000).Draw(t, "size")
-		lines := strings.Split(strings.TrimSuffix(Memories(all, nil, size), "\n"), "\n")[2:]
+		lines := strings.Split(strings.TrimSuffix(Memories(all, nil, size, time.UTC), "\n"), "\n")[2:]
 		if len(lines) != len(all) {
 			t.Fatalf("%d lines for %d memories", len(lines), len(all))
 		}
@@ -53,7 +54,7 @@ func TestNoTextForgesARecordOrBreaksTheBound(t *testing.T) {
 
 func TestShortTextsLeaveTheirRoomToALongOne(t *testing.T) {
 	long := strings.Repeat("a", 900)
-	if got := Memories([]api.Memory{{Text: long}}, []api.Memory{{Text: "b"}, {Text: "c"}}, 1000); !strings.Contains(got, `"`+long+`"`+"\n") {
+	if got := Memories([]api.Memory{{Text: long}}, []api.Memory{{Text: "b"}, {Text: "c"}}, 1000, time.UTC); !strings.Contains(got, `"`+long+`"`+"\n") {
 		t.Fatalf("the long text was cut:\n%s", got)
 	}
 }
