@@ -42,7 +42,32 @@ type Approval struct {
 type ApprovalQuery struct {
 	ID     string
 	Scope  string
+	Tool   string // a final * stands for any rest
 	States []ApprovalState
+
+	Order   ApprovalOrder // OrderTime if empty
+	Reverse bool
+	After   string // the ID of the last call of the previous page
+	Limit   int    // no limit if zero
+}
+
+// An ApprovalOrder sorts held calls. Those that tie stand oldest first.
+type ApprovalOrder string
+
+// The orders.
+const (
+	OrderTime  ApprovalOrder = "time"
+	OrderRisk  ApprovalOrder = "risk" // the highest first
+	OrderScope ApprovalOrder = "scope"
+	OrderTool  ApprovalOrder = "tool"
+)
+
+// An ApprovalCount is the number of one user's held calls to one tool that are in one state.
+type ApprovalCount struct {
+	Scope string        `json:"scope"`
+	Tool  string        `json:"tool"`
+	State ApprovalState `json:"state"`
+	Count int           `json:"count"`
 }
 
 // A Decision is a person's answer to a held call.
@@ -50,6 +75,9 @@ type Decision struct {
 	ID      string
 	Approve bool
 	By      string // who decided; required
+	// If is the state in which the person saw the call. If it is in another by now, the
+	// decision fails with ErrNotUsable. Without it, declining takes back an approval.
+	If ApprovalState
 	// Remember is a subject of at most six words, such as "Acme". If set, the call's
 	// values, amounts aside, become user-confirmed facts about it.
 	Remember string

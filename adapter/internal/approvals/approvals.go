@@ -79,33 +79,3 @@ func (s *Service) Hold(ctx context.Context, id string) (a api.Approval, err erro
 	}
 	return a, nil
 }
-
-// List returns the held calls that a query selects, oldest first.
-func (s *Service) List(ctx context.Context, q api.ApprovalQuery) (all []api.Approval, err error) {
-	snap, err := s.State.Snapshot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	holds, err := snap.Holds(q)
-	if err != nil {
-		return nil, err
-	}
-	for _, h := range holds {
-		a, err := snap.Approval(h)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, a)
-	}
-	return all, nil
-}
-
-// CountPending returns how many held calls wait for a person.
-func (s *Service) CountPending(ctx context.Context) (int, error) {
-	snap, err := s.State.Snapshot(ctx)
-	if err != nil {
-		return 0, err
-	}
-	holds, err := snap.Holds(api.ApprovalQuery{States: []api.ApprovalState{api.Pending}})
-	return len(holds), err
-}

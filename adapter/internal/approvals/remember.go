@@ -31,24 +31,27 @@ func remember(b *state.Batch, verdict state.Verdict, approval *ledger.Record, d 
 	return err
 }
 
-// unremember revokes the facts that an approval stated, which follow it in the log.
-func unremember(b *state.Batch, h state.Hold, by string) error {
-	if h.State != api.Approved {
-		return nil
-	}
-	var facts []int64
-	for r, err := range b.Scan(h.ApprovedAt+1, false) {
+// Remembered returns the facts that a hold's approval stated, which follow it in the log.
+func Remembered(snap *state.Snapshot, h state.Hold) (facts []*ledger.Record, err error) {
+	for pos := h.ApprovedAt + 1; h.ApprovedAt != 0 && pos < snap.Size(); pos++ {
+		r, err := snap.Get(pos)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if slices.Contains(r.Parents, h.ApprovedAt) {
-			facts = append(facts, r.Pos)
+		if r.Kind == ledger.Fact && slices.Contains(r.Parents, h.ApprovedAt) {
+			facts = append(facts, r)
 		} else if r.Kind != ledger.Retire {
 			break
 		}
 	}
+	return facts, nil
+}
+
+// unremember revokes the facts that an approval stated.
+func unremember(b *state.Batch, h state.Hold, by string) error {
+	facts, err := Remembered(b.Snapshot, h)
 	if len(facts) > 0 {
-		b.Revoke(state.Revocation{By: by, Reason: "the approval was taken back"}, facts)
+		b.Revoke(state.Revocation{By: by, Reason: "the approval was taken back"}, state.Positions(facts))
 	}
-	return nil
+	return err
 }

@@ -31,8 +31,8 @@ func (snap *Snapshot) Describe(r *ledger.Record) api.Entry {
 func Selects(q api.LogQuery, r *ledger.Record) bool {
 	d := &r.Detail
 	return (len(q.Kinds) == 0 || slices.Contains(q.Kinds, r.Kind.String())) &&
-		(q.Source == "" || matchesName(q.Source, d.Source)) &&
-		(q.Tool == "" || matchesName(q.Tool, d.Tool)) &&
+		(q.Source == "" || MatchesName(q.Source, d.Source)) &&
+		(q.Tool == "" || MatchesName(q.Tool, d.Tool)) &&
 		(q.Outcome == "" || string(q.Outcome) == d.Outcome) &&
 		!r.Time.Before(q.Since) && (q.Until.IsZero() || r.Time.Before(q.Until))
 }

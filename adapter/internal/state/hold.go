@@ -2,7 +2,7 @@ package state
 
 import (
 	"fmt"
-	"slices"
+	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/internal/ledger"
@@ -13,8 +13,9 @@ type Hold struct {
 	Record     *ledger.Record
 	State      api.ApprovalState
 	By         string // who decided
-	ApprovedAt int64  // the position of the approval
-	UsedAt     int64  // the position of its use
+	DecidedAt  time.Time
+	ApprovedAt int64 // the position of the approval
+	UsedAt     int64 // the position of its use
 }
 
 // ID returns the name by which a person decides the hold.
@@ -41,26 +42,47 @@ func (snap *Snapshot) Hold(hold *ledger.Record) (Hold, error) {
 		if err != nil {
 			return Hold{}, err
 		}
+		if state, isStep := stateAfter(r); isStep {
+			h.State = state
+		}
 		switch r.Kind {
 		case ledger.Approve:
-			h.State, h.By, h.ApprovedAt = api.Approved, r.Detail.By, r.Pos
+			h.By, h.DecidedAt, h.ApprovedAt = r.Detail.By, r.Time, r.Pos
 			withdrawn = withdrawn || snap.Revocations.Revoked(r)
 		case ledger.Decline:
-			h.State, h.By = api.Declined, r.Detail.By
+			h.By, h.DecidedAt = r.Detail.By, r.Time
 		case ledger.Use:
-			h.State, h.UsedAt = api.Started, r.Pos
-		case ledger.Finish:
-			h.State = api.ApprovalState(r.Detail.Outcome)
+			h.UsedAt = r.Pos
 		}
 	}
-	switch {
-	case !h.Open():
-	case withdrawn:
-		h.State = api.Lapsed
-	case snap.Expired(hold):
-		h.State = api.Expired
-	}
+	h.State = settle(h.State, withdrawn, snap.Expired(hold))
 	return h, nil
+}
+
+// stateAfter returns the state in which a step leaves its hold.
+func stateAfter(r *ledger.Record) (_ api.ApprovalState, isStep bool) {
+	switch r.Kind {
+	case ledger.Approve:
+		return api.Approved, true
+	case ledger.Decline:
+		return api.Declined, true
+	case ledger.Use:
+		return api.Started, true
+	case ledger.Finish:
+		return api.ApprovalState(r.Detail.Outcome), true
+	}
+	return "", false
+}
+
+// settle closes an open hold that rests on something revoked, or whose time is up.
+func settle(s api.ApprovalState, withdrawn, expired bool) api.ApprovalState {
+	switch {
+	case isOpen(s) && withdrawn:
+		return api.Lapsed
+	case isOpen(s) && expired:
+		return api.Expired
+	}
+	return s
 }
 
 // LatestHold returns the newest hold of a call. No older one can be open.
@@ -72,32 +94,6 @@ func (snap *Snapshot) LatestHold(call ledger.Key) (Hold, error) {
 		return snap.Hold(hold)
 	}
 	return Hold{}, nil
-}
-
-// Holds returns the holds that a query selects, oldest first.
-func (snap *Snapshot) Holds(q api.ApprovalQuery) ([]Hold, error) {
-	holds := snap.Under(snap.Keys.AllHolds)
-	if q.ID != "" {
-		holds = func(yield func(*ledger.Record, error) bool) { yield(snap.FindKind(ledger.Hold, "held call", q.ID)) }
-	}
-	onlyOpen := len(q.States) > 0 && !slices.ContainsFunc(q.States, func(s api.ApprovalState) bool { return !isOpen(s) })
-	var all []Hold
-	for hold, err := range holds {
-		if err != nil {
-			return nil, err
-		}
-		if hold.Erased || q.Scope != "" && hold.Detail.Scope != q.Scope || onlyOpen && snap.Expired(hold) {
-			continue
-		}
-		h, err := snap.Hold(hold)
-		if err != nil {
-			return nil, err
-		}
-		if len(q.States) == 0 || slices.Contains(q.States, h.State) {
-			all = append(all, h)
-		}
-	}
-	return all, nil
 }
 
 // Approval returns a hold as users see it.

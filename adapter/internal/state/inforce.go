@@ -69,8 +69,8 @@ func (l *Ledger) loadRevocations(v *ledger.View) (*Revocations, error) {
 	return r, nil
 }
 
-// binding returns the revocations that bind a record, which need not be written yet.
-func (r *Revocations) binding(record *ledger.Record) []int64 {
+// Binding returns the revocations that bind a record, which need not be written yet.
+func (r *Revocations) Binding(record *ledger.Record) []int64 {
 	if len(r.active) == 0 {
 		return nil
 	}
@@ -91,10 +91,18 @@ func (r *Revocations) binding(record *ledger.Record) []int64 {
 // Inherit puts a record that is not yet written under the revocations that bind its parents.
 func (r *Revocations) Inherit(record *ledger.Record, parents []*ledger.Record) {
 	for _, p := range parents {
-		record.Under = append(record.Under, r.binding(p)...)
+		record.Under = append(record.Under, r.Binding(p)...)
 	}
 	record.Under = SortedSet(record.Under)
 }
 
 // Revoked reports whether any revocation binds a record.
-func (r *Revocations) Revoked(record *ledger.Record) bool { return len(r.binding(record)) > 0 }
+func (r *Revocations) Revoked(record *ledger.Record) bool { return len(r.Binding(record)) > 0 }
+
+// Binds is Revoked for an index, which keeps only a record's position and the revocations that once bound it.
+func (r *Revocations) Binds(pos int64, bound []int64) bool {
+	return len(r.active) > 0 && (len(r.listed[pos]) > 0 || slices.ContainsFunc(bound, r.InForce))
+}
+
+// InForce reports whether the revocation at pos has not been lifted.
+func (r *Revocations) InForce(pos int64) bool { return r.active[pos] }

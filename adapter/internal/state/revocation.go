@@ -41,15 +41,15 @@ func (t *Revocation) Matches(r *ledger.Record) bool {
 		until != 0 && at >= until:
 		return false
 	case t.Source != "":
-		return matchesName(t.Source, r.Detail.Source)
+		return MatchesName(t.Source, r.Detail.Source)
 	case t.Domain != "":
-		return matchesName(t.Domain, r.Detail.Domain)
+		return MatchesName(t.Domain, r.Detail.Domain)
 	}
 	return r.Kind == ledger.Fact && r.Trust == provenance.TrustedTool && slices.Contains(t.Statements, FactOf(r).StatementDigest)
 }
 
-// matchesName compares in any letter case, as tools and hosts are. A final * stands for any rest.
-func matchesName(pattern, name string) bool {
+// MatchesName compares in any letter case, as tools and hosts are. A final * stands for any rest.
+func MatchesName(pattern, name string) bool {
 	if prefix, ok := strings.CutSuffix(pattern, "*"); ok && len(name) >= len(prefix) {
 		return name != "" && strings.EqualFold(prefix, name[:len(prefix)])
 	}

@@ -12,8 +12,9 @@ import (
 
 // A Ledger gives snapshots and batches over the log.
 type Ledger struct {
-	Log  *ledger.Ledger
-	Keys *Keys
+	Log   *ledger.Ledger
+	Keys  *Keys
+	Holds *HoldIndex
 
 	clock       clock
 	revocations atomic.Pointer[Revocations] // the last that were loaded
@@ -21,7 +22,7 @@ type Ledger struct {
 
 // New returns a Ledger that reads the host's time from now.
 func New(log *ledger.Ledger, now func() time.Time) *Ledger {
-	return &Ledger{Log: log, Keys: newKeys(log), clock: clock{host: now}}
+	return &Ledger{Log: log, Keys: newKeys(log), Holds: NewHoldIndex(), clock: clock{host: now}}
 }
 
 // A Snapshot is the ledger at one moment, with the revocations in force.

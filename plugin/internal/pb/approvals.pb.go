@@ -167,6 +167,11 @@ type ApprovalQuery struct {
 	Id            string                 `protobuf:"bytes,1,opt,name=id" json:"id,omitempty"`
 	Scope         string                 `protobuf:"bytes,2,opt,name=scope" json:"scope,omitempty"`
 	States        []string               `protobuf:"bytes,3,rep,name=states" json:"states,omitempty"`
+	Tool          string                 `protobuf:"bytes,4,opt,name=tool" json:"tool,omitempty"`
+	Order         string                 `protobuf:"bytes,5,opt,name=order" json:"order,omitempty"`
+	Reverse       bool                   `protobuf:"varint,6,opt,name=reverse" json:"reverse,omitempty"`
+	After         string                 `protobuf:"bytes,7,opt,name=after" json:"after,omitempty"`
+	Limit         int64                  `protobuf:"varint,8,opt,name=limit" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -222,6 +227,41 @@ func (x *ApprovalQuery) GetStates() []string {
 	return nil
 }
 
+func (x *ApprovalQuery) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *ApprovalQuery) GetOrder() string {
+	if x != nil {
+		return x.Order
+	}
+	return ""
+}
+
+func (x *ApprovalQuery) GetReverse() bool {
+	if x != nil {
+		return x.Reverse
+	}
+	return false
+}
+
+func (x *ApprovalQuery) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+func (x *ApprovalQuery) GetLimit() int64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
 type Decision struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id" json:"id,omitempty"`
@@ -229,6 +269,7 @@ type Decision struct {
 	By            string                 `protobuf:"bytes,3,opt,name=by" json:"by,omitempty"`
 	Remember      string                 `protobuf:"bytes,4,opt,name=remember" json:"remember,omitempty"`
 	For           int64                  `protobuf:"varint,5,opt,name=for" json:"for,omitempty"` // nanoseconds
+	If            string                 `protobuf:"bytes,6,opt,name=if" json:"if,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -296,6 +337,13 @@ func (x *Decision) GetFor() int64 {
 		return x.For
 	}
 	return 0
+}
+
+func (x *Decision) GetIf() string {
+	if x != nil {
+		return x.If
+	}
+	return ""
 }
 
 type Finishing struct {
@@ -473,17 +521,23 @@ const file_colorfast_approvals_proto_rawDesc = "" +
 	" \x01(\tR\averdict\x12.\n" +
 	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x124\n" +
 	"\aexpires\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12\x0e\n" +
-	"\x02by\x18\r \x01(\tR\x02by\"M\n" +
+	"\x02by\x18\r \x01(\tR\x02by\"\xbd\x01\n" +
 	"\rApprovalQuery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05scope\x18\x02 \x01(\tR\x05scope\x12\x16\n" +
-	"\x06states\x18\x03 \x03(\tR\x06states\"r\n" +
+	"\x06states\x18\x03 \x03(\tR\x06states\x12\x12\n" +
+	"\x04tool\x18\x04 \x01(\tR\x04tool\x12\x14\n" +
+	"\x05order\x18\x05 \x01(\tR\x05order\x12\x18\n" +
+	"\areverse\x18\x06 \x01(\bR\areverse\x12\x14\n" +
+	"\x05after\x18\a \x01(\tR\x05after\x12\x14\n" +
+	"\x05limit\x18\b \x01(\x03R\x05limit\"\x82\x01\n" +
 	"\bDecision\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aapprove\x18\x02 \x01(\bR\aapprove\x12\x0e\n" +
 	"\x02by\x18\x03 \x01(\tR\x02by\x12\x1a\n" +
 	"\bremember\x18\x04 \x01(\tR\bremember\x12\x10\n" +
-	"\x03for\x18\x05 \x01(\x03R\x03for\"?\n" +
+	"\x03for\x18\x05 \x01(\x03R\x03for\x12\x0e\n" +
+	"\x02if\x18\x06 \x01(\tR\x02if\"?\n" +
 	"\tFinishing\x12\x1a\n" +
 	"\bapproval\x18\x01 \x01(\tR\bapproval\x12\x16\n" +
 	"\x06failed\x18\x02 \x01(\bR\x06failed\"v\n" +
