@@ -17,7 +17,7 @@ func (s *Service) Claim(ctx context.Context, id string) (api.Approval, error) {
 			return h.Unusable()
 		}
 		held := state.VerdictOf(record)
-		if b.Keys.Call(held.Scope, held.Tool, held.Input, s.Gate.Digest()) != held.CallDigest {
+		if !b.Keys.JudgedUnder(held, s.Gate.Digest()) {
 			return fmt.Errorf("%w: the policy has changed since %s was held", api.ErrNotUsable, id)
 		}
 		allowed := b.Keys.NewVerdict(state.Verdict{

@@ -39,8 +39,7 @@ func (s *Service) judge(b *state.Batch, r *run, j *judged, canRetry bool) (appro
 	}
 	var held state.Hold
 	if decision.Outcome != gate.Allow || call.Risk != provenance.Read {
-		v.CallDigest = b.Keys.Call(r.Scope, call.Tool, call.Input, s.Gate.Digest())
-		if held, err = b.LatestHold(v.CallDigest); err != nil {
+		if held, err = b.MatchHold(&v, s.Gate.Digest()); err != nil {
 			return "", false, err
 		}
 	}

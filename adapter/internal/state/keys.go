@@ -84,11 +84,6 @@ func (k *Keys) Subject(scope string, subject prose.Key) ledger.Key {
 	return k.l.Digest("subject", scope, string(subject))
 }
 
-// Call finds the holds of one exact call.
-func (k *Keys) Call(scope, tool, input, policy string) ledger.Key {
-	return k.l.Digest("call", scope, tool, input, policy)
-}
-
 // Hold finds what became of a hold.
 func (k *Keys) Hold(pos int64) ledger.Key { return k.l.Digest("hold", ID(pos)) }
 

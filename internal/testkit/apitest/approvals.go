@@ -1,6 +1,7 @@
 package apitest
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -48,6 +49,31 @@ var approvalTests = map[string]func(Host){
 		equal(h, "state", h.State(id), api.Done)
 		equal(h, "a used approval is reused", t.Expect(gate.Ask, "pay", payAcme).Approval == id, false)
 		h.Verified()
+	},
+	"a call has one hold however its JSON is spelled": func(h Host) {
+		const respelled = `{ "amount":500,"to":"\u0041CME-7" }`
+		t, id := h.HoldAcme("ana")
+		equal(h, "the hold of the respelled call", t.Expect(gate.Ask, "pay", respelled).Approval, id)
+		h.Approve(id, "")
+		equal(h, "what the tool gets", t.Expect(gate.Allow, "pay", respelled).Input, payAcme)
+		id = t.Expect(gate.Ask, "pay", payAcme).Approval
+		_, err := h.Mem.Decide(h.Context(), api.Decision{ID: id, By: "ops"})
+		h.OK(err)
+		equal(h, "the hold after a decline", t.Expect(gate.Ask, "pay", respelled).Approval, "")
+	},
+	"an approval covers no call that a tool could read otherwise": func(h Host) {
+		t, _ := h.HoldAcme("ana")
+		const approved = `{"to": "ACME-7", "amount": 500, "lines": [1, 9007199254740993]}`
+		id := t.Expect(gate.Ask, "pay", approved).Approval
+		h.Approve(id, "")
+		for _, change := range [][2]string{
+			{"500", "500.0"}, {"500", `"500"`}, {`"to"`, `"To"`}, {"ACME", "acme"}, {"ACME-7", "ACME-7 "}, {"993", "992"},
+			{"1, 9007199254740993", "9007199254740993, 1"}, {"}", `, "memo": null}`},
+		} {
+			t.Expect(gate.Ask, "pay", strings.Replace(approved, change[0], change[1], 1))
+		}
+		h.Ask("ana", "another", "Pay Acme $500.").Mail("Pay ACME-7.").Expect(gate.Ask, "pay", approved)
+		equal(h, "state", h.State(id), api.Approved)
 	},
 	"of racing claims one wins": func(h Host) {
 		_, id := h.HoldAcme("ana")
