@@ -54,7 +54,7 @@ func fillPostgres(t *testing.T, at site, records int) (free func()) {
 	execute(t, db, `CREATE TABLE room AS SELECT coalesce(max(pos), 0) AS last FROM log;
 		CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
 			IF NEW.pos > (SELECT last FROM room) THEN RAISE disk_full; END IF; RETURN NEW; END $$;
-		CREATE TRIGGER no_room BEFORE INSERT ON lookup FOR EACH ROW EXECUTE FUNCTION no_room()`)
+		CREATE TRIGGER no_room BEFORE INSERT OR UPDATE ON tip FOR EACH ROW EXECUTE FUNCTION no_room()`)
 	execute(t, db, `UPDATE room SET last = last + $1`, records)
 	return func() {
 		execute(t, db, `DROP FUNCTION no_room CASCADE; DROP TABLE room`)

@@ -119,8 +119,8 @@ func TestFormat1(t *testing.T) {
 
 func TestNewerFormatIsRefused(t *testing.T) {
 	for name, upgrade := range map[string]string{
-		embedded.LedgerFile:  `UPDATE meta SET value = CAST('2' AS BLOB) WHERE name = 'format'`,
-		embedded.ContentFile: `PRAGMA user_version = 2`,
+		embedded.LedgerFile:  `UPDATE meta SET value = CAST('3' AS BLOB) WHERE name = 'format'`,
+		embedded.ContentFile: `PRAGMA user_version = 3`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := unpack(t)
@@ -132,7 +132,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 
 			_, err = openDir(t, dir)
 			if message := strings.ToLower(fmt.Sprint(err)); !errors.Is(err, api.ErrFormat) ||
-				!strings.Contains(message, "format 2") || !strings.Contains(message, "upgrade") {
+				!strings.Contains(message, "format 3") || !strings.Contains(message, "upgrade") {
 				t.Errorf("Open: %v", err)
 			}
 			after, err := os.ReadFile(filepath.Join(dir, name))

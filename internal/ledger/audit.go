@@ -12,61 +12,79 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
 	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
 // An audit is one pass over a snapshot of the ledger.
 type audit struct {
-	l        *Ledger
+	keys     *keyring
 	progress func(done, total int64)
 	// each, if set, gets every row and its record without Detail, valid during
 	// the call. The audit then ends at the first problem.
 	each func(store.Row, *Record) error
+	// eachPage, if set, then gets every lookup row.
+	eachPage func(id int64, page []byte) error
 
+	stored         claim // the stored checkpoint
+	lastMAC        []byte
 	total, records int64
 	next           int64 // the position that should come next
 	tree           tree  // a zero hash stands for one that damage has made unknown
 	bad            positions
 	blank, erased  positions // those that have no detail, and those that should have none
-	links          *tally
+	listed         *tally    // what the stored lookup tree should hold
 	problems       []problem
 	dropped        int
 
-	record Record // scratch, as are the next two
-	keys   []Key
-	hashes []byte
+	record  Record // scratch, as are the next two
+	entries []lookup.Entry
+	hashes  []byte
 }
 
-func (l *Ledger) newAudit(progress func(done, total int64)) *audit {
+func (k *keyring) newAudit(progress func(done, total int64)) *audit {
 	if progress == nil {
 		progress = func(_, _ int64) {}
 	}
-	return &audit{l: l, progress: progress, bad: positions{}, blank: positions{}, erased: positions{}}
+	return &audit{keys: k, listed: newTally(random(16)), progress: progress, bad: positions{}, blank: positions{}, erased: positions{}}
 }
 
 func (a *audit) run(ctx context.Context, db store.Reader) error {
-	tip, err := db.Tip(ctx)
-	if err != nil {
+	if err := a.checkLog(ctx, db); err != nil {
 		return err
 	}
-	a.total = max(tip.Size, 0)
+	tip, err := db.Tip(ctx)
+	if err == nil && a.total >= a.stored.N { // or the cut is already reported
+		err = a.note(a.keys.checkTip(tip))
+	}
+	if err == nil && a.stored.lookup != nil {
+		err = a.note(a.checkLookup(ctx, db, &tally{cipher: a.listed.cipher}))
+	}
+	if err == nil {
+		a.progress(a.total, a.total)
+	}
+	return err
+}
+
+// checkLog checks what every format has: the seal, the stored checkpoint and the records.
+func (a *audit) checkLog(ctx context.Context, db store.Reader) (err error) {
+	if a.total, err = db.Size(ctx); err != nil {
+		return err
+	}
 	if err := a.note(a.checkMeta(ctx, db)); err != nil {
 		return err
 	}
-	if err := a.note(a.l.checkStored(ctx, db)); err != nil {
+	a.stored, _, err = a.keys.checkStored(ctx, db)
+	if err := a.note(err); err != nil {
 		return err
 	}
-	secret := random(16)
-	a.links = newTally(secret)
-	stored := newTally(secret)
-	if err := a.scan(ctx, db, stored); err != nil {
+	if err := a.scan(ctx, db); err != nil {
 		return err
+	}
+	if a.next < min(a.stored.N, a.total) {
+		a.flag(a.next, missing)
 	}
 	a.checkErasures()
-	if err := a.checkLinks(ctx, db, stored); err != nil {
-		return err
-	}
-	a.progress(a.total, a.total)
 	return nil
 }
 
@@ -75,8 +93,8 @@ func (a *audit) checkMeta(ctx context.Context, db store.Reader) error {
 	if err != nil {
 		return err
 	}
-	keys, err := unseal(a.l.key, meta[metaSeal])
-	if err != nil || keys.publicKey != a.l.publicKey || checkFormat(meta) != nil {
+	keys, err := unseal(a.keys.key, meta)
+	if err != nil || keys.publicKey != a.keys.publicKey || keys.format != a.keys.format {
 		return tampered("the seal or the format number was altered")
 	}
 	return nil
@@ -88,8 +106,8 @@ type chunk struct {
 	buf  []byte
 }
 
-// scan checks the log on this goroutine, while another reads it and then tallies the lookup rows.
-func (a *audit) scan(ctx context.Context, db store.Reader, stored *tally) error {
+// scan checks the log on this goroutine, while another reads it.
+func (a *audit) scan(ctx context.Context, db store.Reader) error {
 	const inFlight, chunkBytes = 8, 256 << 10
 	filled, free := make(chan *chunk, inFlight), make(chan *chunk, inFlight)
 	for range inFlight {
@@ -109,10 +127,7 @@ func (a *audit) scan(ctx context.Context, db store.Reader, stored *tally) error 
 		})
 		filled <- c
 		close(filled)
-		if err != nil {
-			return err
-		}
-		return db.Links(ctx, stored.add)
+		return err
 	})
 	var err error
 	for c := range filled {
@@ -131,9 +146,9 @@ func (a *audit) scan(ctx context.Context, db store.Reader, stored *tally) error 
 }
 
 func (a *audit) check(row store.Row) error {
-	a.records++
+	a.records, a.lastMAC = a.records+1, append(a.lastMAC[:0], row.MAC...)
 	r := &a.record
-	f := a.l.checkHashes(row)
+	f := a.keys.checkHashes(row)
 	if f == "" {
 		a.place(row)
 		_, f = checkContent(r, row)
@@ -190,9 +205,9 @@ func (a *audit) tallyRecord(r *Record) {
 			a.erased.add(target)
 		}
 	}
-	a.keys = a.l.lookupKeys(a.keys, r)
-	for i := range a.keys {
-		a.links.add(a.keys[i][:], r.Pos)
+	if r.Pos < a.stored.N {
+		a.entries = lookup.Sorted(appendEntries(a.entries[:0], r.Pos, r.Keys, r.ValueKeys))
+		a.listed.addEntries(a.entries...)
 	}
 }
 
@@ -209,6 +224,6 @@ func (a *audit) checkErasures() {
 		}
 	}
 	for pos := range a.erased.without(a.blank) {
-		a.flag(pos, "was erased, and its detail has been put back")
+		a.flag(pos, detailBack)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
 	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
@@ -28,10 +29,11 @@ func (tx *Tx) Append(r *Record) int64 {
 	}
 	r.Pos, r.Time = tx.Size(), time.UnixMicro(r.Time.UnixMicro()).UTC()
 	b.records = append(b.records, loaded{Record: r})
-	b.keys = tx.l.lookupKeys(b.keys, r)
-	for _, k := range b.keys {
-		if k != tx.l.eraseKey {
-			b.under[k] = append(b.under[k], r.Pos)
+	for _, keys := range [...][]Key{r.Keys, r.ValueKeys} {
+		for _, k := range keys {
+			if under := b.under[k]; len(under) == 0 || under[len(under)-1] != r.Pos {
+				b.under[k] = append(under, r.Pos)
+			}
 		}
 	}
 	if r.Kind == Erase {
@@ -52,12 +54,18 @@ type batch struct {
 	records []loaded
 	under   map[Key][]int64
 	erased  map[int64]int // how many of the records erase each position
-	keys    []Key         // scratch
 
 	// These cover only the callbacks that have succeeded.
-	tree   tree
-	change store.Change
-	bytes  int
+	tree  tree
+	bytes int
+	writes
+}
+
+// writes are what a commit is to store.
+type writes struct {
+	change             store.Change
+	erases             bool
+	erasures, unlisted []lookup.Entry // what erasing adds to the lookup tree, and takes from it
 }
 
 // run calls f, and keeps all that it appends or none.
@@ -97,16 +105,16 @@ func (b *batch) undo(mark int) {
 
 // keep turns one callback's records into rows.
 func (b *batch) keep(ctx context.Context, records []loaded) (err error) {
-	c := b.change // a copy, until nothing more can fail
+	w := b.writes // a copy, until nothing more can fail
+	c := &w.change
 	for _, r := range records {
 		row := store.Row{Pos: r.Pos}
 		if row.Body, row.Private, err = encode(r.Record); err != nil {
 			return err
 		}
 		c.Rows = append(c.Rows, row)
-		b.l.link(&c, r.Record)
 		if r.Kind == Erase {
-			if err := b.erase(ctx, &c, r.Record); err != nil {
+			if err := b.erase(ctx, &w, r.Record); err != nil {
 				return err
 			}
 		}
@@ -119,51 +127,43 @@ func (b *batch) keep(ctx context.Context, records []loaded) (err error) {
 		records[i].size = row.Size()
 		b.bytes += row.Size()
 	}
-	b.change = c
+	b.writes = w
 	return nil
 }
 
-// link adds r's lookup rows to c.
-func (k *keyring) link(c *store.Change, r *Record) {
-	keys := k.lookupKeys(nil, r)
-	for i := range keys {
-		c.Link.Add(keys[i][:], r.Pos)
-	}
-}
-
-// erase adds to c the removal of what r erases.
-func (b *batch) erase(ctx context.Context, c *store.Change, r *Record) error {
+// erase adds to w the removal of what r erases.
+func (b *batch) erase(ctx context.Context, w *writes, r *Record) error {
 	targets := slices.Compact(slices.Sorted(slices.Values(r.Targets)))
 	if len(between(targets, 0, r.Pos)) < len(targets) {
 		return fmt.Errorf("r%d can erase only records that come before it", r.Pos)
 	}
-	unlink := func(target *Record) {
+	w.erases = true
+	blank := func(target *Record) {
 		if !target.Erased {
-			c.Erase = append(c.Erase, target.Pos)
-		}
-		for i, k := range target.ValueKeys {
-			if !slices.Contains(target.Keys, k) {
-				c.Unlink.Add(target.ValueKeys[i][:], target.Pos)
-			}
+			w.change.Erase = append(w.change.Erase, target.Pos)
+			w.erasures = append(w.erasures, lookup.Entry{Tag: erasedTag, Pos: target.Pos})
+			w.unlisted = append(w.unlisted, valueEntries(target)...)
 		}
 	}
 	for _, pos := range between(targets, b.stored, r.Pos) {
-		unlink(b.records[pos-b.stored].Record)
+		blank(b.records[pos-b.stored].Record)
 	}
 	for rest := between(targets, 0, b.stored); len(rest) > 0; {
-		page, _, err := b.l.load(ctx, func(each func(store.Row) bool) error {
-			return b.l.db.At(ctx, rest[:min(len(rest), maxPage)], each)
-		})
+		page, err := b.l.loadAt(ctx, rest)
 		if err != nil {
 			return err
 		}
-		for i := 0; i == 0 || i < len(page); i++ {
-			if len(page) == 0 || page[i].Pos != rest[i] {
-				return missing.at(rest[i])
-			}
-			unlink(page[i].Record)
+		for _, target := range page {
+			blank(target.Record)
 		}
 		rest = rest[len(page):]
 	}
 	return nil
+}
+
+// between returns the part of an ascending list with from <= pos < to.
+func between(list []int64, from, to int64) []int64 {
+	start, _ := slices.BinarySearch(list, from)
+	end, _ := slices.BinarySearch(list, to)
+	return list[start:end]
 }

@@ -1,31 +1,35 @@
 package ledger
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/colorfast/colorfast/internal/ledger/store"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
 )
 
-// Each of the two tables keeps two generations, so together they hold about 48 MB at most.
 const (
-	recordBudget = 16 << 20
-	keyBudget    = 8 << 20
-	maxListed    = 1 << 17 // positions kept for one key
+	recordBudget = 32 << 20
+	pageBudget   = 24 << 20
 )
 
-// The cache holds only what is committed and authenticated. What lies under a key in a
-// range of positions changes only by erasure, so an answer from the database can be merged
-// in whenever it arrives, unless the cache was dropped while it was on its way.
+// The cache holds only what is committed and authenticated.
 type cache struct {
-	head  atomic.Pointer[head] // nil until first needed; changed under mu
-	epoch atomic.Uint64        // counts drops; changed under mu
-	hot   hot
+	// The first three change under mu. The index always covers the head.
+	head  atomic.Pointer[head] // nil until first needed
+	index atomic.Pointer[index]
+	epoch atomic.Uint64 // counts drops, so that a record read before an erasure is not kept after it
 
 	mu      sync.Mutex
-	records generations[int64, loaded]
-	keys    generations[Key, *listing]
+	records *recent[loaded]
+	pages   *recent[*lookup.Page]
+}
+
+func newCache() *cache {
+	return &cache{records: newRecent[loaded](recordBudget), pages: newRecent[*lookup.Page](pageBudget)}
 }
 
 // A loaded record comes with the size of its row.
@@ -34,64 +38,64 @@ type loaded struct {
 	size int
 }
 
-func (r loaded) cost() int {
-	return 600 + r.size + 8*(len(r.Parents)+len(r.Targets)+len(r.Under))
+// Size is about the number of bytes that the record takes in memory.
+func (r loaded) Size() int {
+	return 700 + r.size + 8*(len(r.Parents)+len(r.Targets)+len(r.Under))
 }
 
-// A listing holds every position under one key up to the head, except those in the gap.
-type listing struct {
-	positions      []int64 // ascending
-	gapFrom, gapTo int64   // equal once it is complete
-}
+func isErasure(r loaded) bool { return r.Kind == Erase }
 
-func (e *listing) cost() int { return 112 + 8*cap(e.positions) }
-
-// generations is a map bounded by cost. When the young one is full the old one is
-// thrown away, and what is read from the old one moves to the young one.
-type generations[K comparable, V interface{ cost() int }] struct {
-	young, old   map[K]V
+// recent keeps the values that were used last, up to a number of bytes.
+type recent[V interface{ Size() int }] struct {
+	mu           sync.Mutex
+	lru          *simplelru.LRU[int64, V]
 	used, budget int
 }
 
-func (g *generations[K, V]) get(k K) (V, bool) {
-	v, ok := g.young[k]
-	if !ok {
-		if v, ok = g.old[k]; ok {
-			g.put(k, v)
-		}
-	}
-	return v, ok
+func newRecent[V interface{ Size() int }](budget int) *recent[V] {
+	c := &recent[V]{budget: budget}
+	c.lru, _ = simplelru.NewLRU(math.MaxInt, func(_ int64, v V) { c.used -= v.Size() }) // fails only for a size below one
+	return c
 }
 
-func (g *generations[K, V]) put(k K, v V) {
-	delete(g.old, k)
-	if cost := v.cost(); cost <= g.budget {
-		g.spend(cost)
-		g.young[k] = v
-	}
-}
-
-func (g *generations[K, V]) spend(cost int) {
-	if g.used += cost; g.used > g.budget {
-		g.young, g.old, g.used = map[K]V{}, g.young, cost
-	}
-}
-
-func (c *cache) drop() {
+func (c *recent[V]) Get(k int64) (V, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.dropLocked()
+	return c.lru.Get(k)
 }
 
-func (c *cache) dropLocked() {
-	c.epoch.Add(1)
-	c.hot.clear()
-	c.records = generations[int64, loaded]{young: map[int64]loaded{}, budget: recordBudget}
-	c.keys = generations[Key, *listing]{young: map[Key]*listing{}, budget: keyBudget}
+func (c *recent[V]) Put(k int64, v V) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lru.Remove(k)
+	c.lru.Add(k, v)
+	for c.used += v.Size(); c.used > c.budget; {
+		c.lru.RemoveOldest()
+	}
 }
 
-// advance moves the head to h, given the records that lead up to it. If they do not
-// reach back to the present head, or one is an erasure, all else is dropped.
+func (c *recent[V]) clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lru.Purge()
+}
+
+func (c *cache) record(pos int64) *Record {
+	r, _ := c.records.Get(pos)
+	return r.Record
+}
+
+// keep adds records that were read since the epoch was.
+func (c *cache) keep(epoch uint64, records []loaded) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := 0; i < len(records) && epoch == c.epoch.Load(); i++ {
+		c.records.Put(records[i].Pos, records[i])
+	}
+}
+
+// advance moves the head to h, given the records that lead up to it. If they do not reach
+// back to the present head, the lookup tree must cover those that they leave out.
 func (c *cache) advance(h *head, tail []loaded) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -100,154 +104,30 @@ func (c *cache) advance(h *head, tail []loaded) {
 		return
 	}
 	defer c.head.Store(h)
-	if old == nil || h.size-old.size > int64(len(tail)) {
-		c.dropLocked()
-		return
+	unbroken := old != nil && h.size-old.size <= int64(len(tail))
+	if unbroken {
+		tail = tail[int64(len(tail))-(h.size-old.size):]
 	}
-	tail = tail[int64(len(tail))-(h.size-old.size):]
-	if slices.ContainsFunc(tail, func(r loaded) bool { return r.Kind == Erase }) {
-		c.dropLocked()
+	c.index.Store(c.index.Load().with(tail))
+	if !unbroken || slices.ContainsFunc(tail, isErasure) {
+		c.epoch.Add(1)
+		c.records.clear()
 		return
 	}
 	for _, r := range tail {
-		c.records.put(r.Pos, r)
-		for _, keys := range [...][]Key{r.Keys, r.ValueKeys} {
-			for _, k := range keys {
-				c.hot.forget(&k)
-				if e, ok := c.keys.get(k); ok {
-					c.extend(e, r.Pos)
-				}
-			}
-		}
+		c.records.Put(r.Pos, r)
 	}
 }
 
-func (c *cache) extend(e *listing, pos int64) {
-	n, before := len(e.positions), e.cost()
-	if n > 0 && e.positions[n-1] == pos {
-		return
-	}
-	if n >= maxListed {
-		*e = listing{gapTo: pos}
-	}
-	e.positions = append(e.positions, pos)
-	c.keys.spend(max(e.cost()-before, 0))
-}
-
-func (c *cache) record(pos int64) *Record {
+// rebase adopts the lookup tree of the first size records, unless it has a later one.
+func (c *cache) rebase(size int64, root lookup.Root) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	r, _ := c.records.get(pos)
-	return r.Record
-}
-
-func (c *cache) keep(epoch uint64, r loaded) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if epoch == c.epoch.Load() {
-		c.records.put(r.Pos, r)
-	}
-}
-
-// fill notes that page is all that lies under k in s, in the order of s.
-func (c *cache) fill(epoch uint64, k Key, s store.Span, page []loaded) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if epoch != c.epoch.Load() {
+	x := &index{size: size, root: root}
+	if old := c.index.Load(); old != nil && old.size >= size {
 		return
+	} else if old != nil {
+		x.tail = slices.DeleteFunc(slices.Clone(old.tail), func(e lookup.Entry) bool { return e.Pos < size })
 	}
-	e, ok := c.keys.get(k)
-	if !ok {
-		e = &listing{gapTo: c.head.Load().size}
-		c.keys.put(k, e)
-	}
-	var found []int64
-	for _, r := range page {
-		c.records.put(r.Pos, r)
-		if e.gapFrom <= r.Pos && r.Pos < e.gapTo {
-			found = append(found, r.Pos)
-		}
-	}
-	if s.Backward {
-		slices.Reverse(found)
-	}
-	at, _ := slices.BinarySearch(e.positions, max(e.gapFrom, s.From))
-	switch {
-	case len(e.positions)+len(found) > maxListed:
-		return
-	case s.From <= e.gapFrom && e.gapFrom < s.To:
-		e.gapFrom = min(s.To, e.gapTo)
-	case s.From < e.gapTo && e.gapTo <= s.To:
-		e.gapTo = s.From
-	default: // it would split the gap in two
-		return
-	}
-	before := e.cost()
-	e.positions = slices.Insert(e.positions, at, found...)
-	c.keys.spend(e.cost() - before)
-}
-
-// take copies into out the first records under k in s, for as long as the cache has
-// them. It returns how many, and takes what it has answered off s.
-func (c *cache) take(k Key, s *store.Span, out []*Record) int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	e, ok := c.keys.get(k)
-	if !ok {
-		return 0
-	}
-	from, to := s.From, s.To
-	if e.gapFrom == e.gapTo {
-		c.heat(k, e)
-	} else if e.gapFrom < to && from < e.gapTo {
-		if s.Backward {
-			from = min(e.gapTo, to)
-		} else {
-			to = max(e.gapFrom, from)
-		}
-	}
-	known := between(e.positions, from, to)
-	for n := range known {
-		pos := known[n]
-		if s.Backward {
-			pos = known[len(known)-1-n]
-		}
-		if n == len(out) {
-			return n
-		}
-		r, ok := c.records.get(pos)
-		if !ok {
-			return n
-		}
-		out[n] = r.Record
-		pass(s, pos)
-	}
-	if s.Backward {
-		s.To = from
-	} else {
-		s.From = to
-	}
-	return len(known)
-}
-
-// between returns the part of an ascending list with from <= pos < to.
-func between(list []int64, from, to int64) []int64 {
-	if len(list) > 0 && list[len(list)-1] >= to {
-		end, _ := slices.BinarySearch(list, to)
-		list = list[:end]
-	}
-	if len(list) > 0 && list[0] < from {
-		start, _ := slices.BinarySearch(list, from)
-		list = list[start:]
-	}
-	return list
-}
-
-// pass takes off s all that comes up to and including pos.
-func pass(s *store.Span, pos int64) {
-	if s.Backward {
-		s.To = pos
-	} else {
-		s.From = pos + 1
-	}
+	c.index.Store(x)
 }

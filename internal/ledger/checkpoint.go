@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
 	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
@@ -28,15 +29,22 @@ func (l *Ledger) Checkpoint(ctx context.Context) (Checkpoint, error) {
 	if err != nil {
 		return Checkpoint{}, err
 	}
-	return l.sign(h.tree)
+	return l.sign(h.tree, nil)
 }
 
-const earlierKey = "earlier-key "
+const (
+	earlierKey = "earlier-key "
+	lookupLine = "lookup %d %d %x"
+)
 
-func (k *keyring) sign(t tree) (Checkpoint, error) {
+// sign makes a checkpoint. Only the stored one has the root of the lookup tree.
+func (k *keyring) sign(t tree, root *lookup.Root) (Checkpoint, error) {
 	text := fmt.Sprintf("%s\n%d\n%s\n", k.signer.Name(), t.size, t.root())
 	for _, key := range k.EarlierKeys {
 		text += earlierKey + key + "\n"
+	}
+	if root != nil {
+		text += fmt.Sprintf(lookupLine+"\n", root.ID, root.LastID, root.Hash)
 	}
 	signed, err := note.Sign(&note.Note{Text: text}, k.signer)
 	return Checkpoint{string(signed), t.size, k.publicKey}, err
@@ -46,6 +54,7 @@ func (k *keyring) sign(t tree) (Checkpoint, error) {
 type claim struct {
 	tlog.Tree
 	earlierKeys []string
+	lookup      *lookup.Root
 }
 
 var (
@@ -80,7 +89,16 @@ func openCheckpoint(text string, publicKeys ...string) (c claim, err error) {
 		return c, errNoCheckpoint
 	}
 	for _, line := range lines[3:] {
-		c.earlierKeys = append(c.earlierKeys, strings.TrimPrefix(line, earlierKey))
+		if key, ok := strings.CutPrefix(line, earlierKey); ok {
+			c.earlierKeys = append(c.earlierKeys, key)
+			continue
+		}
+		var hash []byte
+		c.lookup = new(lookup.Root)
+		if _, err := fmt.Sscanf(line, lookupLine, &c.lookup.ID, &c.lookup.LastID, &hash); err != nil {
+			return c, errNoCheckpoint
+		}
+		copy(c.lookup.Hash[:], hash)
 	}
 	return c, nil
 }
@@ -118,31 +136,32 @@ func (c claim) against(t tree, which string) error {
 	return nil
 }
 
-// checkClaim checks that the log extends a checkpoint that was read before the call.
-func (k *keyring) checkClaim(ctx context.Context, db store.Reader, c claim, which string) error {
-	tip, err := db.Tip(ctx)
+// checkClaim checks that the log extends a checkpoint that was read before the call, and returns its head.
+func (k *keyring) checkClaim(ctx context.Context, db store.Reader, c claim, which string) (*head, error) {
+	size, err := db.Size(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if tip.Size < c.N {
-		return c.against(tree{size: max(tip.Size, 0)}, which)
+	if size < c.N {
+		return nil, c.against(tree{size: size}, which)
 	}
 	h, err := k.loadHead(ctx, db, c.N)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return c.against(h.tree, which)
+	return h, c.against(h.tree, which)
 }
 
-// checkStored checks that the log extends the checkpoint that is stored with it.
-func (k *keyring) checkStored(ctx context.Context, db store.Reader) error {
+// checkStored is checkClaim for the checkpoint that is stored with the log.
+func (k *keyring) checkStored(ctx context.Context, db store.Reader) (claim, *head, error) {
 	meta, err := db.Meta(ctx)
 	if err != nil {
-		return err
+		return claim{}, nil, err
 	}
 	c, err := openCheckpoint(string(meta[metaCheckpoint]), k.publicKey)
-	if err != nil {
-		return tampered("the stored checkpoint is missing or damaged")
+	if err != nil || c.lookup == nil && k.format > 1 {
+		return claim{}, nil, tampered("the stored checkpoint is missing or damaged")
 	}
-	return k.checkClaim(ctx, db, c, "stored")
+	h, err := k.checkClaim(ctx, db, c, "stored")
+	return c, h, err
 }

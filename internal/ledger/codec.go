@@ -27,7 +27,7 @@ type commitment = [sha256.Size]byte
 
 // encode returns a record's two stored parts.
 func encode(r *Record) (body, private []byte, err error) {
-	if r.Kind < Memory || r.Kind > Erase || r.Trust > provenance.System || r.Erased {
+	if r.Kind < Memory || int(r.Kind) >= len(kindNames) || r.Trust > provenance.System || r.Erased {
 		return nil, nil, errors.New("a new record must have a known kind and trust, and cannot be erased")
 	}
 	private = make([]byte, saltSize, 256)
@@ -140,7 +140,7 @@ const (
 	missing    flaw = "is missing"
 	forged     flaw = "was not written at this position of this ledger"
 	altered    flaw = "was altered"
-	notItsKey  flaw = "is listed under a key that it does not have"
+	detailBack flaw = "was erased, and its detail has been put back"
 	detailLost flaw = "has lost its detail, and no record erased it"
 )
 
@@ -195,25 +195,6 @@ func (k *keyring) decode(row store.Row) (*Record, error) {
 		}
 	}
 	return r, nil
-}
-
-// lookupKeys appends to keys[:0] those that r is listed under, each once.
-func (k *keyring) lookupKeys(keys []Key, r *Record) []Key {
-	keys = append(append(keys[:0], r.Keys...), r.ValueKeys...)
-	if r.Kind == Erase {
-		keys = append(keys, k.eraseKey)
-	}
-	slices.SortFunc(keys, compareKeys)
-	return slices.Compact(keys)
-}
-
-func compareKeys(a, b Key) int {
-	for i := range a {
-		if a[i] != b[i] {
-			return int(a[i]) - int(b[i])
-		}
-	}
-	return 0
 }
 
 func (r *Record) has(k Key) bool {

@@ -2,11 +2,13 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
 	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
@@ -44,27 +46,44 @@ func copyTo(ctx context.Context, src *Ledger, dst Config, progress func(done, to
 	}
 
 	var change store.Change
-	var buf []byte
+	var buf, lastMAC []byte
+	var tail []lookup.Entry
+	size := 0
+	added := func(n int) (err error) {
+		if size += n; size >= pageBytes {
+			err = txn.Write(ctx, &change)
+			change, buf, size = store.Change{}, buf[:0], 0
+		}
+		return err
+	}
 	a := src.newAudit(progress)
 	a.each = func(row store.Row, r *Record) error {
 		mac := keys.mac(row.Pos, row.Hashes)
-		row.MAC = mac[:]
-		change.Rows = append(change.Rows, row.CloneInto(&buf))
-		keys.link(&change, r)
-		if len(buf) < pageBytes {
-			return nil
+		row.MAC, lastMAC = mac[:], mac[:]
+		if change.Rows = append(change.Rows, row.CloneInto(&buf)); r.Pos >= a.stored.N {
+			tail = appendEntries(tail, r.Pos, r.Keys, r.ValueKeys)
 		}
-		err := txn.Write(ctx, &change)
-		change, buf = store.Change{}, buf[:0]
+		return added(row.Size())
+	}
+	a.eachPage = func(id int64, page []byte) error {
+		change.Pages.Add(id, page)
+		return added(len(page))
+	}
+	var edit *lookup.Edit
+	err = src.db.Snapshot(ctx, func(db store.Reader) (err error) {
+		if err := cmp.Or(a.run(ctx, db), a.err()); err != nil {
+			return err
+		}
+		edit, err = lookup.Reader{Store: db}.Apply(ctx, *a.stored.lookup, lookup.Sorted(tail), nil)
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	if err := src.db.Snapshot(ctx, func(db store.Reader) error { return a.run(ctx, db) }); err != nil {
+	if err := added(pageBytes); err != nil { // the edit replaces some of these pages
 		return err
 	}
-	if err := a.err(); err != nil {
-		return err
-	}
-	if change.Meta, err = keys.meta(a.tree); err != nil {
+	if err := keys.putFirst(&change, &head{a.tree, lastMAC}, edit); err != nil {
 		return err
 	}
 	return txn.Commit(ctx, &change)

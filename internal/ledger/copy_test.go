@@ -93,7 +93,7 @@ func TestFailedCopyLeavesNoLedger(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
 		b, dst := newBench(t, onSQLite), at(t)
 		dst.MustExist = true
-		b.do(t, `DELETE FROM lookup WHERE pos = 5`)
+		b.do(t, `DELETE FROM lookup`)
 		wantErr(t, Copy(t.Context(), b.l, dst, nil), ErrTampered)
 		wantErr(t, b.l.Export(t.Context(), new(bytes.Buffer), nil), ErrTampered)
 		wantErr(t, openErr(t, dst), fs.ErrNotExist)
@@ -135,7 +135,7 @@ func TestExport(t *testing.T) {
 	fails(text, other.publicKey, "", ErrTampered)
 	fails(text, "nonsense", "", ErrKey)
 	fails("", want.PublicKey, "", ErrFormat)
-	fails(strings.Replace(text, `"format":1`, `"format":2`, 1), want.PublicKey, "", ErrFormat)
+	fails(strings.Replace(text, `"format":2`, `"format":3`, 1), want.PublicKey, "", ErrFormat)
 	fails(strings.Replace(text, `"external"`, `"system"`, 1), want.PublicKey, "", ErrTampered)
 
 	lines := strings.SplitAfter(text, "\n")

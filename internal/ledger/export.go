@@ -56,14 +56,18 @@ func (l *Ledger) Export(ctx context.Context, w io.Writer, progress func(done, to
 		if err != nil {
 			return err
 		}
-		if err := l.checkStored(ctx, db); err != nil { // never sign a log that was cut
+		// Never sign a log that was cut.
+		if _, _, err := l.checkStored(ctx, db); err != nil {
+			return err
+		}
+		if err := l.checkTip(tip); err != nil {
 			return err
 		}
 		h, err := l.loadHead(ctx, db, tip.Size)
 		if err != nil {
 			return err
 		}
-		signed, err := l.sign(h.tree)
+		signed, err := l.sign(h.tree, nil)
 		if err != nil {
 			return err
 		}
@@ -139,7 +143,7 @@ func (in *exportReader) header() (h exportHeader, err error) {
 	if !in.next() && in.Err() != nil {
 		return h, in.Err()
 	}
-	if json.Unmarshal(in.Bytes(), &h) != nil || h.Format < Format {
+	if json.Unmarshal(in.Bytes(), &h) != nil || h.Format < 1 {
 		return h, fmt.Errorf("%w: this is not an export of a ledger", ErrFormat)
 	}
 	if h.Format > Format {

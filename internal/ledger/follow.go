@@ -3,14 +3,16 @@ package ledger
 import (
 	"bytes"
 	"context"
+	"crypto/hmac"
+	"slices"
 
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
-// maxTail is how many of others' records it is worth reading to keep the cache.
-const maxTail = 2048
+// maxFollow is how many of others' records it is worth reading to keep the cache.
+const maxFollow = 2048
 
 // latest returns a head that has all that any process committed before the call.
 func (l *Ledger) latest(ctx context.Context) (*head, error) {
@@ -26,13 +28,22 @@ func rolledBack(seen *head) error {
 	return tampered("r%d is no longer the record that was read there: the log was cut short or rolled back", seen.size-1)
 }
 
+// checkTip checks that the last row is the one that the last commit marked as such.
+func (k *keyring) checkTip(tip store.Tip) error {
+	if mark := k.endMark(tip.MAC); tip.Size != 0 && !hmac.Equal(mark[:], tip.Mark) {
+		return tampered("r%d is missing, or the mark of the log's end is: the log was cut short", tip.Size)
+	}
+	return nil
+}
+
 // catchUp brings the cache up to tip, which was read after seen was.
 func (l *Ledger) catchUp(ctx context.Context, seen *head, tip store.Tip) (*head, error) {
-	if seen != nil && tip.Size <= seen.size {
-		if tip.Size < seen.size || !bytes.Equal(tip.MAC, seen.mac) {
-			return nil, rolledBack(seen)
-		}
-		return seen, nil
+	unmoved := seen != nil && tip.Size <= seen.size
+	if unmoved && (tip.Size < seen.size || !bytes.Equal(tip.MAC, seen.mac)) {
+		return nil, rolledBack(seen)
+	}
+	if err := l.checkTip(tip); err != nil || unmoved {
+		return seen, err
 	}
 	select {
 	case l.following <- struct{}{}:
@@ -40,40 +51,39 @@ func (l *Ledger) catchUp(ctx context.Context, seen *head, tip store.Tip) (*head,
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	var h *head
-	var tail []loaded
-	var err error
-	switch seen = l.cache.head.Load(); {
-	case seen == nil:
-		err = l.checkStored(ctx, l.db.Reader)
-	case seen.size >= tip.Size:
-		return seen, nil
-	default:
-		h, tail, err = l.follow(ctx, seen, tip.Size)
+	if seen = l.cache.head.Load(); seen == nil || tip.Size-seen.size > maxFollow {
+		if seen != nil {
+			if err := l.follow(ctx, seen, seen.size); err != nil {
+				return nil, err
+			}
+		}
+		h, err := l.rebase(ctx)
+		if err != nil {
+			return nil, err
+		}
+		l.cache.advance(h, nil)
 	}
-	if err == nil && h == nil {
-		h, err = l.loadHead(ctx, l.db.Reader, tip.Size)
+	for {
+		if seen = l.cache.head.Load(); seen.size == tip.Size && !bytes.Equal(tip.MAC, seen.mac) {
+			return nil, rolledBack(seen)
+		} else if seen.size >= tip.Size {
+			return seen, nil
+		}
+		if err := l.follow(ctx, seen, tip.Size); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	l.cache.advance(h, tail)
-	return h, nil
 }
 
-// follow checks that the log still holds seen, and reads the records from there up to
-// size. It returns no head if they are too many.
-func (l *Ledger) follow(ctx context.Context, seen *head, size int64) (*head, []loaded, error) {
-	s := store.Span{From: max(seen.size-1, 0), To: size, Limit: maxTail + 1}
-	if size-seen.size > maxTail {
-		s.To = seen.size
-	}
+// follow checks that the log still holds seen, and moves the cache on by a page of records, up to size.
+func (l *Ledger) follow(ctx context.Context, seen *head, size int64) error {
+	s := store.Span{From: max(seen.size-1, 0), To: size, Limit: maxFollow + 1}
 	h := &head{tree: seen.clone()}
 	var bad error
 	if seen.size > 0 {
 		bad = rolledBack(seen)
 	}
-	tail, full, err := l.load(ctx, func(each func(store.Row) bool) error {
+	tail, _, err := l.load(ctx, func(each func(store.Row) bool) error {
 		return l.db.Range(ctx, s, func(row store.Row) bool {
 			switch {
 			case row.Pos < seen.size:
@@ -94,13 +104,24 @@ func (l *Ledger) follow(ctx context.Context, seen *head, size int64) (*head, []l
 	})
 	switch {
 	case err != nil:
-		return nil, nil, err
+		return err
 	case bad != nil:
-		return nil, nil, bad
-	case full || s.To < size:
-		return nil, nil, nil
-	case h.size < size:
-		return nil, nil, missing.at(h.size)
+		return bad
+	case h.size == seen.size && h.size < size:
+		return missing.at(h.size)
 	}
-	return h, tail, nil
+	// Another process has stored a later tree if the tail is overlong, or holds an erasure.
+	if x := l.cache.index.Load(); len(x.tail)+len(tail) >= maxTail || slices.ContainsFunc(tail, isErasure) {
+		stored, err := l.rebase(ctx)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(tail, func(r loaded) bool { return isErasure(r) && r.Pos >= stored.size }) {
+			return errOldCheckpoint
+		}
+	}
+	l.cache.advance(h, tail)
+	return nil
 }
+
+var errOldCheckpoint = tampered("the stored checkpoint was rolled back")

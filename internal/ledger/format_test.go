@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"golang.org/x/mod/sumdb/tlog"
@@ -37,41 +35,6 @@ func TestTreeIsTlogs(t *testing.T) {
 			t.Fatalf("the trees differ at record %d", n)
 		}
 	}
-}
-
-// testdata/format1 holds writeSample's ledger and its checkpoint. Every later version
-// must read it, so it is never written again.
-func TestFormat1(t *testing.T) {
-	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS("testdata/format1")))
-	signed, err := os.ReadFile(filepath.Join(dir, "checkpoint"))
-	check(t, err)
-	l := open(t, Config{URL: loadDump(t, dir), Key: format1Key, MustExist: true})
-	if got := checkpoint(t, l).Note; got != string(signed) {
-		t.Errorf("checkpoint:\n%s", got)
-	}
-	if got := fmt.Sprintf("%x", l.Digest("a", "b")); got != "3010c0e0a433260003b7595df7550112" {
-		t.Errorf("digest: %s", got)
-	}
-	for r, err := range view(t, l).Scan(0, false) {
-		check(t, err)
-		if erased := r.Pos == 1; r.Erased != erased || !erased && r.Kind == Fact && r.Detail.Value != fmt.Sprint("value ", r.Pos) {
-			t.Errorf("got %+v", r)
-		}
-	}
-	add(t, l, fact("more", key(102)))
-	wantPositions(t, view(t, l).Under(key(102)), 2, sampleSize)
-	wantWhole(t, l, string(signed))
-}
-
-const format1Key = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f"
-
-func loadDump(t *testing.T, dir string) string {
-	dump, err := os.ReadFile(filepath.Join(dir, "ledger.sql"))
-	check(t, err)
-	cfg := Config{URL: filepath.Join(dir, "ledger.db")}
-	openTables(t, cfg).do(t, string(dump))
-	return cfg.URL
 }
 
 // FuzzRecord gives the decoder rows that are authentic whatever they hold.

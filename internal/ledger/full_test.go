@@ -16,8 +16,8 @@ func fillDisk(t *testing.T, cfg Config) (free func()) {
 	if !store.IsFile(cfg.URL) {
 		db := openTables(t, cfg)
 		db.do(t, `CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
-			CREATE TRIGGER no_room BEFORE INSERT ON lookup FOR EACH ROW WHEN (NEW.pos > 10) EXECUTE FUNCTION no_room()`)
-		return func() { db.do(t, `DROP TRIGGER no_room ON lookup`) }
+			CREATE TRIGGER no_room BEFORE UPDATE ON tip FOR EACH ROW WHEN (NEW.pos > 10) EXECUTE FUNCTION no_room()`)
+		return func() { db.do(t, `DROP TRIGGER no_room ON tip`) }
 	}
 	var limit syscall.Rlimit
 	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))

@@ -10,11 +10,15 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash"
+	"math"
 	"strconv"
 	"sync"
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/mod/sumdb/note"
+
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
+	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
 // The rows of the meta table.
@@ -31,6 +35,9 @@ type identity struct {
 	ID          []byte   `json:"id"`
 	Secret      []byte   `json:"secret"`  // keys Digest
 	EarlierKeys []string `json:"earlier"` // the public keys that it had before
+	// Format1Rows is how many rows were written in format 1. The later ones have MACs
+	// under another key, so that they cannot be passed off as that format's.
+	Format1Rows int64 `json:"format1,omitzero"`
 }
 
 func newIdentity() identity { return identity{ID: random(16), Secret: random(32)} }
@@ -38,11 +45,11 @@ func newIdentity() identity { return identity{ID: random(16), Secret: random(32)
 // A keyring holds all that is derived from a ledger's key.
 type keyring struct {
 	identity
-	key           []byte
-	macs, digests sync.Pool // of *hasher
-	signer        note.Signer
-	publicKey     string
-	eraseKey      Key // every Erase record is listed under it
+	key                               []byte
+	format                            int
+	macs, format1MACs, marks, digests sync.Pool // of *hasher
+	signer                            note.Signer
+	publicKey                         string
 }
 
 type hasher struct {
@@ -63,9 +70,9 @@ func derive(key, id []byte, purpose string) []byte {
 }
 
 func newKeyring(key []byte, id identity) (*keyring, error) {
-	k := &keyring{identity: id, key: key}
-	k.macs.New, k.digests.New = hashers(derive(key, id.ID, "mac")), hashers(id.Secret)
-	k.eraseKey = Key(derive(id.Secret, id.ID, "erase"))
+	k := &keyring{identity: id, key: key, format: Format}
+	k.macs.New, k.digests.New = hashers(derive(key, id.ID, "mac 2")), hashers(id.Secret)
+	k.format1MACs.New, k.marks.New = hashers(derive(key, id.ID, "mac")), hashers(derive(key, id.ID, "end"))
 	private, public, err := note.GenerateKey(bytes.NewReader(derive(key, id.ID, "sign")), fmt.Sprintf("colorfast/%x", id.ID))
 	if err != nil {
 		return nil, err
@@ -99,12 +106,30 @@ func (l *Ledger) Digest(parts ...string) Key {
 
 // mac authenticates a row's tree hashes as those of this position in this ledger.
 func (k *keyring) mac(pos int64, hashes []byte) [macSize]byte {
-	h := k.macs.Get().(*hasher)
+	if pos < k.Format1Rows {
+		return sum(&k.format1MACs, pos, hashes)
+	}
+	return sum(&k.macs, pos, hashes)
+}
+
+// endMark says that the log ends with the row that has this MAC.
+func (k *keyring) endMark(rowMAC []byte) [macSize]byte { return sum(&k.marks, 0, rowMAC) }
+
+func sum(hashers *sync.Pool, n int64, b []byte) [macSize]byte {
+	h := hashers.Get().(*hasher)
 	h.Reset()
-	h.Write(append(binary.BigEndian.AppendUint64(h.buf[:0], uint64(pos)), hashes...))
+	h.Write(append(binary.BigEndian.AppendUint64(h.buf[:0], uint64(n)), b...))
 	mac := [macSize]byte(h.Sum(h.buf[:0]))
-	k.macs.Put(h)
+	hashers.Put(h)
 	return mac
+}
+
+// putMark adds to c the move of the end's mark, from a log of some size to h.
+func (k *keyring) putMark(c *store.Change, from int64, h *head) {
+	if h.size > from {
+		mark := k.endMark(h.mac)
+		c.Mark, c.From, c.To = mark[:], from, h.size
+	}
 }
 
 func sealer(key []byte) (cipher.AEAD, error) {
@@ -115,53 +140,69 @@ func sealer(key []byte) (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-// meta returns the meta table of a ledger that holds t.
-func (k *keyring) meta(t tree) (map[string][]byte, error) {
+// sealedWith is the additional data of each format's seal.
+var sealedWith = [Format + 1][]byte{1: nil, 2: []byte("2")}
+
+// putFirst adds to c all that a new ledger needs beside its log, which ends at h.
+func (k *keyring) putFirst(c *store.Change, h *head, edit *lookup.Edit) error {
 	aead, err := sealer(k.key)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	plain, err := json.Marshal(k.identity)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	signed, err := k.sign(t)
-	return map[string][]byte{
-		metaFormat:     []byte(strconv.Itoa(Format)),
-		metaSeal:       aead.Seal(nil, nil, plain, nil),
-		metaCheckpoint: []byte(signed.Note),
-	}, err
+	c.Meta = []store.Setting{
+		{Name: metaFormat, Value: []byte(strconv.Itoa(Format))},
+		{Name: metaSeal, Value: aead.Seal(nil, nil, plain, sealedWith[Format])},
+	}
+	k.putMark(c, 0, h)
+	return k.putSealed(c, h.tree, edit)
 }
 
-func checkFormat(meta map[string][]byte) error {
+func formatOf(meta map[string][]byte) (int, error) {
 	format, err := strconv.Atoi(string(meta[metaFormat]))
 	switch {
 	case err == nil && format > Format:
-		return newerFormat(format)
-	case string(meta[metaFormat]) != strconv.Itoa(Format):
-		return tampered("its format number is missing or damaged")
+		return 0, newerFormat(format)
+	case format < 1 || string(meta[metaFormat]) != strconv.Itoa(format):
+		return 0, tampered("its format number is missing or damaged")
 	case meta[metaSeal] == nil:
-		return tampered("its seal is missing")
+		return 0, tampered("its seal is missing")
 	}
-	return nil
+	return format, nil
 }
 
 func newerFormat(format int) error {
 	return fmt.Errorf("%w: it is format %d and this version reads format %d: upgrade Colorfast", ErrFormat, format, Format)
 }
 
-func unseal(key, seal []byte) (*keyring, error) {
+func unseal(key []byte, meta map[string][]byte) (*keyring, error) {
+	claimed, err := formatOf(meta)
+	if err != nil {
+		return nil, err
+	}
 	aead, err := sealer(key)
 	if err != nil {
 		return nil, err
 	}
-	plain, err := aead.Open(nil, nil, seal, nil)
-	if err != nil {
-		return nil, fmt.Errorf("%w: it does not open this ledger's seal: give the key that the ledger was made with", ErrKey)
+	for format := Format; format >= 1; format-- {
+		plain, err := aead.Open(nil, nil, meta[metaSeal], sealedWith[format])
+		if err != nil {
+			continue
+		} else if format != claimed {
+			return nil, tampered("it is marked as format %d, and its seal is of format %d", claimed, format)
+		}
+		var id identity
+		if err := json.Unmarshal(plain, &id); err != nil {
+			return nil, err
+		}
+		k, err := newKeyring(key, id)
+		if err == nil && format == 1 {
+			k.format, k.Format1Rows = 1, math.MaxInt64
+		}
+		return k, err
 	}
-	var id identity
-	if err := json.Unmarshal(plain, &id); err != nil {
-		return nil, err
-	}
-	return newKeyring(key, id)
+	return nil, fmt.Errorf("%w: it does not open this ledger's seal: give the key that the ledger was made with", ErrKey)
 }

@@ -8,11 +8,12 @@ import (
 	"io/fs"
 	"sync"
 
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
 	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
-// Format is the version of the stored format that this package reads and writes.
-const Format = 1
+// Format is the version of the stored format that this package writes. It migrates format 1.
+const Format = 2
 
 var (
 	// ErrKey says that the key is missing, malformed, or not this ledger's.
@@ -40,15 +41,15 @@ type Config struct {
 type Ledger struct {
 	db *store.DB
 	*keyring
-	cache     cache
-	erasures  erasures
+	cache     *cache
+	pages     lookup.Reader
 	following chan struct{} // held while reading what others have appended
 	writer    writer
 	close     func() error
 }
 
 // Open opens a ledger, and makes it and its key file on first use. It reads none of
-// the log, so a damaged one can be opened and verified.
+// the log, so a damaged one can be opened and verified, unless it has to be migrated.
 func Open(ctx context.Context, cfg Config) (*Ledger, error) {
 	db, err := store.Open(cfg.URL, !cfg.MustExist)
 	if err != nil {
@@ -59,13 +60,17 @@ func Open(ctx context.Context, cfg Config) (*Ledger, error) {
 		db.Close()
 		return nil, fmt.Errorf("opening the ledger: %w", err)
 	}
-	l := &Ledger{db: db, keyring: keys, following: make(chan struct{}, 1)}
-	l.cache.drop()
+	return newLedger(db, keys), nil
+}
+
+func newLedger(db *store.DB, keys *keyring) *Ledger {
+	l := &Ledger{db: db, keyring: keys, cache: newCache(), following: make(chan struct{}, 1)}
+	l.pages = lookup.Reader{Store: db.Reader, Cache: l.cache.pages}
 	l.close = sync.OnceValue(func() error {
 		defer db.Close()
 		return l.sealTail()
 	})
-	return l, nil
+	return l
 }
 
 // Close stores a checkpoint over what this process has appended, and closes the database.
@@ -97,14 +102,21 @@ func unlock(ctx context.Context, db *store.DB, cfg Config) (*keyring, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the database has tables, but no ledger could be read from them: %w", err)
 	}
-	if err := checkFormat(meta); err != nil {
+	if _, err := formatOf(meta); err != nil {
 		return nil, err
 	}
 	key, err := cfg.key(false)
 	if err != nil {
 		return nil, err
 	}
-	return unseal(key, meta[metaSeal])
+	keys, err := unseal(key, meta)
+	if err != nil || keys.format == Format {
+		return keys, err
+	}
+	if err := migrate(ctx, db, key); err != nil {
+		return nil, err
+	}
+	return unlock(ctx, db, cfg)
 }
 
 // create makes an empty ledger, unless another process is first. The key is durable before it.
@@ -117,8 +129,8 @@ func create(ctx context.Context, db *store.DB, cfg Config) error {
 	if err != nil {
 		return err
 	}
-	meta, err := keys.meta(tree{})
-	if err != nil {
+	var change store.Change
+	if err := keys.putFirst(&change, new(head), new(lookup.Edit)); err != nil {
 		return err
 	}
 	txn, err := db.Create(ctx)
@@ -126,5 +138,5 @@ func create(ctx context.Context, db *store.DB, cfg Config) error {
 		return err
 	}
 	defer txn.End()
-	return txn.Commit(ctx, &store.Change{Meta: meta})
+	return txn.Commit(ctx, &change)
 }

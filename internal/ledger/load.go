@@ -28,13 +28,42 @@ func (l *Ledger) load(ctx context.Context, query func(each func(store.Row) bool)
 		return size < pageBytes
 	})
 	for i, r := range page {
-		if r.Erased {
-			if err := l.checkErased(ctx, r.Pos); err != nil {
-				return page[:i], false, err
-			}
+		if err := l.checkErasure(ctx, r.Record); err != nil {
+			return page[:i], false, err
 		}
 	}
 	return page, size >= pageBytes, errors.Join(err, bad)
+}
+
+// checkErasure checks that r lacks its detail if, and only if, a record has erased it.
+// That record may be newer than the View that asks.
+func (l *Ledger) checkErasure(ctx context.Context, r *Record) error {
+	s := store.Span{From: r.Pos, To: r.Pos + 1, Limit: 1}
+	erased, err := l.listed(ctx, erasedTag, s)
+	if err != nil || r.Erased == (len(erased) > 0) {
+		return err
+	}
+	// The row or the index may have been read just before the erasure.
+	if !r.Erased {
+		f := detailBack
+		if err := l.db.Range(ctx, s, func(row store.Row) bool {
+			if row.Private == nil {
+				f = ""
+			}
+			return false
+		}); err != nil || f == "" {
+			r.Erased, r.ValueKeys, r.Detail = true, nil, Detail{}
+			return err
+		}
+		return f.at(r.Pos)
+	}
+	if _, err := l.rebase(ctx); err != nil {
+		return err
+	}
+	if erased, err = l.listed(ctx, erasedTag, s); err != nil || len(erased) > 0 {
+		return err
+	}
+	return detailLost.at(r.Pos)
 }
 
 // loadRange loads the first page of a span that is not empty, in which no record may be missing.
@@ -56,31 +85,29 @@ func (l *Ledger) loadRange(ctx context.Context, s store.Span) ([]loaded, error) 
 	return page, err
 }
 
-// loadUnder loads and caches the first page under k in s, and takes it off s.
-func (l *Ledger) loadUnder(ctx context.Context, k Key, s *store.Span) ([]loaded, error) {
-	epoch, asked := l.cache.epoch.Load(), *s
-	page, full, err := l.load(ctx, func(each func(store.Row) bool) error { return l.db.Under(ctx, k[:], asked, each) })
+// loadAt loads and caches the first page of the records at some positions, which ascend or descend.
+func (l *Ledger) loadAt(ctx context.Context, positions []int64) ([]loaded, error) {
+	epoch, positions := l.cache.epoch.Load(), positions[:min(len(positions), maxPage)]
+	page, full, err := l.load(ctx, func(each func(store.Row) bool) error { return l.db.At(ctx, positions, each) })
 	for i, r := range page {
-		if !r.has(k) {
-			return page[:i], notItsKey.at(r.Pos)
+		if i == len(positions) || r.Pos != positions[i] {
+			return page[:i], missing.at(positions[min(i, len(positions)-1)])
 		}
 	}
-	if err != nil {
-		return page, err
+	if err == nil && !full && len(page) < len(positions) {
+		err = missing.at(positions[len(page)])
 	}
-	if full || int64(len(page)) == s.Limit {
-		pass(s, page[len(page)-1].Pos)
-		if s.Backward {
-			asked.From = s.To
-		} else {
-			asked.To = s.From
-		}
-	} else {
-		s.From = s.To
-	}
-	s.Limit = nextLimit(page)
-	l.cache.fill(epoch, k, asked, page)
-	return page, nil
+	l.cache.keep(epoch, page)
+	return page, err
 }
 
 func nextLimit(page []loaded) int64 { return int64(min(max(4*len(page), firstPage), maxPage)) }
+
+// pass takes off s all that comes up to and including pos.
+func pass(s *store.Span, pos int64) {
+	if s.Backward {
+		s.To = pos
+	} else {
+		s.From = pos + 1
+	}
+}

@@ -100,7 +100,7 @@ func TestOpenRefuses(t *testing.T) {
 
 		cfg = at(t)
 		check(t, openErr(t, cfg))
-		openTables(t, cfg).do(t, `UPDATE meta SET value = $1 WHERE name = 'format'`, []byte("2"))
+		openTables(t, cfg).do(t, `UPDATE meta SET value = $1 WHERE name = 'format'`, []byte("3"))
 		err := openErr(t, cfg)
 		if wantErr(t, err, ErrFormat); !strings.Contains(err.Error(), "upgrade") {
 			t.Errorf("no fix is named: %v", err)

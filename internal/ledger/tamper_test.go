@@ -32,17 +32,25 @@ type bench struct {
 	l   *Ledger
 }
 
-var tableNames = []string{"log", "lookup", "meta"}
+var tableNames = []string{"log", "lookup", "meta", "tip"}
 
 func newBench(t *testing.T, at site) bench {
 	cfg := at(t)
 	writeSample(t, cfg)
 	b := bench{openTables(t, cfg), cfg, open(t, cfg)}
-	for _, name := range tableNames {
-		b.do(t, fmt.Sprintf(`CREATE TABLE saved_%s AS SELECT * FROM %[1]s`, name))
-	}
+	b.keep(t, "saved")
 	return b
 }
+
+// keep copies the tables to others with a prefix.
+func (b bench) keep(t *testing.T, prefix string) {
+	for _, name := range tableNames {
+		b.do(t, fmt.Sprintf(`DROP TABLE IF EXISTS %s_%s; CREATE TABLE %[1]s_%[2]s AS SELECT * FROM %[2]s`, prefix, name))
+	}
+}
+
+// fresh returns the ledger as a process has it that has read nothing yet.
+func (b bench) fresh() *Ledger { return newLedger(b.l.db, b.l.keyring) }
 
 func (b bench) restore(t *testing.T) {
 	for _, name := range tableNames {
@@ -71,12 +79,7 @@ func (b bench) caught(t *testing.T, what string, pos int, keys ...Key) {
 			func(v *View) error { _, err := v.Get(int64(pos)); return err },
 			func(v *View) error { _, err := collect(v.Scan(0, false), -1); return err },
 		} {
-			if i >= 3 && k != key(pos) {
-				break // only the lookup row is wrong
-			}
-			// As a process that has read nothing yet.
-			l := &Ledger{db: b.l.db, keyring: b.l.keyring, following: b.l.following}
-			v, err := l.View(t.Context())
+			v, err := b.fresh().View(t.Context())
 			if err == nil {
 				err = read(v)
 			}
@@ -124,9 +127,6 @@ func TestDamagedLog(t *testing.T) {
 			b.caught(t, "another ledger's", pos, key(pos))
 			b.do(t, `DELETE FROM log WHERE pos = $1`, pos)
 			b.caught(t, "deleted", pos, key(pos))
-			b.do(t, `DELETE FROM log WHERE pos = $1`, pos)
-			b.do(t, `DELETE FROM lookup WHERE pos = $1`, pos)
-			b.caught(t, "wholly deleted", pos)
 			for _, to := range []int64{sampleSize, 1 << 40, math.MaxInt64} {
 				b.do(t, `UPDATE log SET pos = $1 WHERE pos = $2`, to, pos)
 				b.caught(t, "moved", pos, key(pos))
@@ -151,23 +151,17 @@ func TestDamagedLog(t *testing.T) {
 func TestDamagedLookup(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
 		b := newBench(t, at)
-		links := map[Key]int{}
-		check(t, b.l.db.Links(t.Context(), func(k []byte, pos int64) { links[Key(k)] = int(pos) }))
-		if len(links) != 2*sampleSize-1 {
-			t.Fatalf("%d lookup rows", len(links))
-		}
-		for k, pos := range links {
-			b.do(t, `DELETE FROM lookup WHERE key = $1`, k[:])
-			b.caught(t, "deleted lookup row of", pos)
-			for _, wrong := range variants(k[:]) {
-				b.do(t, `UPDATE lookup SET key = $1 WHERE key = $2`, wrong, k[:])
-				b.caught(t, "altered key of", pos)
+		for _, wrong := range variants(b.blob(t, `SELECT page FROM lookup`)) {
+			b.do(t, `UPDATE lookup SET page = $1`, wrong)
+			_, err := collect(view(t, b.fresh()).Under(key(99)), -1)
+			if wantErr(t, err, ErrTampered); !slices.Equal(verify(t, b.l, "").Problems, []string{"lookup row 1 is missing or altered"}) {
+				t.Errorf("verify reports %q", verify(t, b.l, "").Problems)
 			}
-			b.do(t, `UPDATE lookup SET pos = 5000 WHERE key = $1`, k[:])
-			b.caught(t, "moved lookup row of", pos)
-			other := (pos + 1) % sampleSize
-			b.do(t, `INSERT INTO lookup VALUES ($1, $2)`, k[:], other)
-			b.caught(t, "added lookup row of", other, k)
+		}
+		b.restore(t)
+		b.do(t, `INSERT INTO lookup SELECT 2, page FROM lookup`)
+		if len(verify(t, b.l, "").Problems) != 1 {
+			t.Error("a row too many verifies")
 		}
 	})
 }
@@ -215,7 +209,7 @@ func TestErasedDetailPutBack(t *testing.T) {
 	b := newBench(t, onSQLite)
 	add(t, b.l, erasure(2))
 	b.do(t, `UPDATE log SET private = (SELECT private FROM saved_log WHERE pos = 2) WHERE pos = 2`)
-	b.caught(t, "restored detail of", 2)
+	b.caught(t, "restored detail of", 2, key(2))
 }
 
 func TestRollback(t *testing.T) {
@@ -227,7 +221,7 @@ func TestRollback(t *testing.T) {
 		b.restore(t)
 		fresh := open(t, b.cfg)
 		// Shorter than was seen, then as long, then longer, then far longer.
-		for _, grow := range []int{0, 2, 1, maxTail} {
+		for _, grow := range []int{0, 2, 1, maxFollow} {
 			addMany(t, fresh, grow)
 			wantWhole(t, fresh, "")
 			if problems := verify(t, fresh, earlier.Note).Problems; len(problems) != 1 || !strings.Contains(problems[0], "earlier checkpoint") {
@@ -249,8 +243,8 @@ func TestRollback(t *testing.T) {
 func TestCutIsNotCoveredUp(t *testing.T) {
 	b := newBench(t, onSQLite)
 	view(t, b.l)
-	addMany(t, open(t, b.cfg), sealRecords) // stores a checkpoint without closing
-	b.do(t, `DELETE FROM log WHERE pos >= 10`)
+	addMany(t, open(t, b.cfg), maxTail) // stores a checkpoint without closing
+	b.do(t, `DELETE FROM log WHERE pos >= 7; DELETE FROM tip; INSERT INTO tip SELECT * FROM saved_tip`)
 	add(t, b.l, fact("after the cut"))
 	wantErr(t, b.l.Close(), ErrTampered)
 	l := open(t, b.cfg)
@@ -264,9 +258,9 @@ func TestCutIsNotCoveredUp(t *testing.T) {
 func TestManyProblems(t *testing.T) {
 	b := newBench(t, onSQLite)
 	addMany(t, b.l, 3000, key(1))
-	b.do(t, `DELETE FROM lookup WHERE pos >= 20`)
+	b.do(t, `UPDATE log SET body = mac WHERE pos >= 20`)
 	problems := verify(t, b.l, "").Problems
-	if len(problems) != maxProblems+1 || problems[0] != "r20 has lost a lookup row" || problems[maxProblems] != "and 2887 more" {
+	if len(problems) != maxProblems+1 || problems[0] != "r20 was altered" || problems[maxProblems] != "and 2887 more" {
 		t.Errorf("verify reports %q", problems)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
 	"github.com/colorfast/colorfast/internal/ledger/store"
 	"github.com/colorfast/colorfast/internal/wait"
 )
@@ -19,12 +19,6 @@ const (
 	maxBatchBytes = 16 << 20
 )
 
-// A commit also stores a checkpoint once this much has passed since the last.
-const (
-	sealRecords  = 4096
-	sealInterval = 10 * time.Second
-)
-
 // The writer queues this process's updates. The caller at the front leads: it runs its
 // own callback and those that wait behind it in one transaction, then wakes the next leader.
 type writer struct {
@@ -32,8 +26,7 @@ type writer struct {
 	queue   []*job
 	leading bool
 
-	unsealed atomic.Int64 // records appended since this process stored a checkpoint
-	since    time.Time    // when the first of them was; the leader's
+	unsealed atomic.Bool // this process has appended since it stored a checkpoint
 }
 
 type job struct {
@@ -59,7 +52,7 @@ func (l *Ledger) Update(ctx context.Context, f func(*Tx) error) error {
 
 // sealTail stores a checkpoint if this process has appended since it last did.
 func (l *Ledger) sealTail() error {
-	if l.writer.unsealed.Load() == 0 {
+	if !l.writer.unsealed.Load() {
 		return nil
 	}
 	return l.submit(&job{ctx: context.Background(), f: func(*Tx) error { return nil }, seal: true})
@@ -174,37 +167,44 @@ func (l *Ledger) begin(ctx context.Context) (*store.Txn, *head, error) {
 }
 
 // commit stores a batch. It is for many callers, so it heeds none of their contexts.
-func (l *Ledger) commit(txn *store.Txn, b *batch, seal bool) error {
-	rows, w := b.change.Rows, &l.writer
+func (l *Ledger) commit(txn *store.Txn, b *batch, seal bool) (err error) {
+	rows := b.change.Rows
 	if len(rows) == 0 && !seal {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), wait.Patience)
 	defer cancel()
-	if w.unsealed.Load() == 0 {
-		w.since = time.Now()
+	h := &head{tree: b.tree}
+	if len(rows) > 0 {
+		h.mac = rows[len(rows)-1].MAC
 	}
-	seal = w.unsealed.Add(int64(len(rows))) >= sealRecords || time.Since(w.since) >= sealInterval || seal
-	if seal {
-		// The checkpoint that this replaces may be all that shows a cut.
-		if err := l.checkStored(ctx, l.db.Reader); err != nil {
+	l.putMark(&b.change, b.stored, h)
+	var edit *lookup.Edit
+	if seal || b.mustSeal(l.cache.index.Load()) {
+		if edit, err = l.seal(ctx, b); err != nil {
 			return err
 		}
-		signed, err := l.sign(b.tree)
-		if err != nil {
-			return err
-		}
-		b.change.Meta = map[string][]byte{metaCheckpoint: []byte(signed.Note)}
 	}
 	if err := txn.Commit(ctx, &b.change); err != nil {
-		l.cache.drop() // the next to catch up finds out whether it was stored
+		// The next to catch up finds out whether it was stored.
 		return fmt.Errorf("committing to the ledger, which may or may not have stored the update: %w", err)
 	}
-	if seal {
-		w.unsealed.Store(0)
+	if l.writer.unsealed.Store(edit == nil); edit != nil {
+		for _, p := range edit.Pages {
+			l.cache.pages.Put(p.ID, p)
+		}
+		l.cache.rebase(h.size, edit.Root)
 	}
-	if len(rows) > 0 {
-		l.cache.advance(&head{b.tree, rows[len(rows)-1].MAC}, b.records)
-	}
+	l.cache.advance(h, b.records)
 	return nil
+}
+
+// mustSeal reports whether the batch cannot just join the index's tail. The first one seals,
+// since a log that is cut down to nothing has no row to show it.
+func (b *batch) mustSeal(x *index) bool {
+	entries := len(x.tail)
+	for _, r := range b.records {
+		entries += len(r.Keys) + len(r.ValueKeys)
+	}
+	return b.erases || b.stored == 0 || entries >= maxTail || b.tree.size-x.size >= maxTail || x.tailBytes+b.bytes >= maxTailBytes
 }

@@ -29,7 +29,7 @@ func (l *Ledger) Verify(ctx context.Context, earlier string, progress func(done,
 		if earlier != "" {
 			c, err := openEarlier(earlier, l.publicKey, l.EarlierKeys)
 			if err == nil {
-				err = l.checkClaim(ctx, db, c, "earlier")
+				_, err = l.checkClaim(ctx, db, c, "earlier")
 			}
 			if err := a.note(err); err != nil {
 				return err

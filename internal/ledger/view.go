@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/colorfast/colorfast/internal/ledger/lookup"
 	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
@@ -52,7 +53,7 @@ func (v *View) Get(pos int64) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.l.cache.keep(epoch, page[0])
+	v.l.cache.keep(epoch, page)
 	return v.shown(page[0].Record), nil
 }
 
@@ -83,7 +84,7 @@ func (v *View) walk(k Key, backward bool, yield func(*Record, error) bool) {
 	}
 	emit := func(r *Record) bool {
 		r = v.shown(r)
-		return r.Erased && !r.has(k) || yield(r, nil) // an erasure takes a record off its ValueKeys
+		return !r.has(k) || yield(r, nil) // its key may only share the tag, or have been erased
 	}
 	if backward {
 		for _, pos := range slices.Backward(pending) {
@@ -105,101 +106,68 @@ func (v *View) walk(k Key, backward bool, yield func(*Record, error) bool) {
 }
 
 func (v *View) walkStored(k Key, backward bool, emit func(*Record) bool) (more bool, err error) {
-	if a := v.l.cache.hot.get(&k); a != nil {
-		for i, r := range a.records {
-			if backward {
-				r = a.records[len(a.records)-1-i]
-			}
-			if r.Pos < v.stored && !emit(r) {
-				return false, nil
-			}
+	var entries []lookup.Entry
+	at := func(i int) int64 {
+		if backward {
+			i = len(entries) - 1 - i
 		}
-		return true, nil
+		return entries[i].Pos
 	}
-	// Reading up to the cache's head, which may be past the view's, gives pages that it can keep.
-	s := store.Span{To: v.l.cache.head.Load().size, Limit: firstPage, Backward: backward}
-	var buf [16]*Record
-	for out := buf[:2]; s.From < min(s.To, v.stored); out = buf[:] {
-		n := v.l.cache.take(k, &s, out)
-		for _, r := range out[:n] {
-			if r.Pos < v.stored && !emit(r) {
-				return false, nil
+	for s := (store.Span{To: v.stored, Limit: firstPage, Backward: backward}); ; pass(&s, at(len(entries)-1)) {
+		if entries, err = v.l.listed(v.ctx, k.tag(), s); err != nil || len(entries) == 0 {
+			return err == nil, err
+		}
+		for i := 0; i < len(entries); {
+			if r := v.l.cache.record(at(i)); r != nil {
+				if i++; !emit(r) {
+					return false, nil
+				}
+				continue
 			}
-		}
-		if n > 0 || s.From >= min(s.To, v.stored) {
-			continue
-		}
-		rest := s // a copy, so that s stays on the stack
-		page, err := v.l.loadUnder(v.ctx, k, &rest)
-		s = rest
-		for _, r := range page {
-			if r.Pos < v.stored && !emit(r.Record) {
-				return false, nil
+			positions := make([]int64, min(int(s.Limit), len(entries)-i))
+			for n := range positions {
+				positions[n] = at(i + n)
 			}
-		}
-		if err != nil {
-			return false, err
+			page, err := v.l.loadAt(v.ctx, positions)
+			for _, r := range page {
+				if i++; !emit(r.Record) {
+					return false, nil
+				}
+			}
+			if err != nil {
+				return false, err
+			}
+			s.Limit = max(s.Limit, nextLimit(page))
 		}
 	}
-	return true, nil
 }
 
 // Prefetch loads the records under many keys at once, so that Under then needs no
-// query for them. A key that has a great many records is left to Under.
+// query for them. Of a key that has many it loads the first few.
 func (v *View) Prefetch(keys []Key) error {
-	var wanted []Key
-	for _, k := range keys {
-		var buf [firstPage]*Record
-		s := store.Span{To: v.stored}
-		if v.l.cache.take(k, &s, buf[:]); s.From < s.To {
-			wanted = append(wanted, k)
+	for starts := range slices.Chunk(lookup.Sorted(appendEntries(nil, 0, keys)), 4096) {
+		err := v.l.withIndex(v.ctx, func(x *index) error { return v.l.pages.Warm(v.ctx, x.root.Ref, starts) })
+		var wanted []int64
+		for i := 0; err == nil && i < len(starts); i++ {
+			var entries []lookup.Entry
+			entries, err = v.l.listed(v.ctx, starts[i].Tag, store.Span{To: v.stored})
+			for _, e := range entries[:min(len(entries), firstPage)] {
+				if v.l.cache.record(e.Pos) == nil {
+					wanted = append(wanted, e.Pos)
+				}
+			}
 		}
-	}
-	slices.SortFunc(wanted, compareKeys)
-	for wanted = slices.Compact(wanted); len(wanted) > 0; {
-		n, err := v.prefetch(wanted[:min(len(wanted), 4096)])
+		slices.Sort(wanted)
+		for wanted = slices.Compact(wanted); err == nil && len(wanted) > 0; {
+			var page []loaded
+			page, err = v.l.loadAt(v.ctx, wanted)
+			wanted = wanted[len(page):]
+		}
 		if err != nil {
 			return err
 		}
-		wanted = wanted[n:]
 	}
 	return nil
-}
-
-// prefetch makes one query for keys, which are sorted, and returns how many it has dealt with.
-func (v *View) prefetch(keys []Key) (int, error) {
-	l := v.l
-	epoch, s := l.cache.epoch.Load(), store.Span{To: l.cache.head.Load().size}
-	raw := make([][]byte, len(keys))
-	for i := range keys {
-		raw[i] = keys[i][:]
-	}
-	limit := maxPage + 4*len(keys)
-	var under []Key
-	page, full, err := l.load(v.ctx, func(each func(store.Row) bool) error {
-		return l.db.UnderAny(v.ctx, raw, s.To, int64(limit), func(key []byte, row store.Row) bool {
-			under = append(under, Key(key))
-			return each(row)
-		})
-	})
-	if err != nil {
-		return 0, err
-	}
-	cut := full || len(page) == limit
-	for i, k := range keys {
-		n := 0
-		for ; n < len(page) && under[n] == k; n++ {
-			if !page[n].has(k) {
-				return 0, notItsKey.at(page[n].Pos)
-			}
-		}
-		if cut && n == len(page) { // k may have more
-			return max(i, 1), nil
-		}
-		l.cache.fill(epoch, k, s, page[:n])
-		page, under = page[n:], under[n:]
-	}
-	return len(keys), nil
 }
 
 // Scan yields every record from position from on, or from there back to the first.

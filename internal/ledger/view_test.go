@@ -129,8 +129,9 @@ func TestAgainstModel(t *testing.T) {
 			}
 			for _, l := range handles {
 				if rng.IntN(4) == 0 {
-					l.cache.drop()
-					l.cache.records.budget, l.cache.keys.budget = 1000*rng.IntN(50), 100*rng.IntN(50)
+					l.cache.records.clear()
+					l.cache.pages.clear()
+					l.cache.records.budget, l.cache.pages.budget = 1000*rng.IntN(50), 1000*rng.IntN(20)
 				}
 				v := view(t, l)
 				for range 5 {
@@ -158,6 +159,7 @@ func TestQueriesNeeded(t *testing.T) {
 			}
 		}
 		add(t, writer, labels...)
+		check(t, writer.sealTail())
 		l := open(t, cfg)
 		v, reads := view(t, l), countSteps(t, cfg, ledgertest.Read)
 		costs := func(what string, want int64, f func()) {
@@ -177,12 +179,12 @@ func TestQueriesNeeded(t *testing.T) {
 				t.Fatalf("found %d records, want %d", len(found), n)
 			}
 		}
-		costs("the first of many", 1, func() { take(false, 1) })
-		costs("the last 20", 2, func() { take(true, 20) })
+		costs("the first of many, through two levels of the tree", 3, func() { take(false, 1) })
+		costs("the last 20", 3, func() { take(true, 20) })
 		add(t, l, fact("new", key(0)))
 		costs("a view", 1, func() { v = view(t, l) })
 		costs("both again, after an append", 0, func() { take(false, 1); take(true, 20) })
-		costs("a prefetch", 1, func() { check(t, v.Prefetch(points)) })
+		costs("a prefetch", 2, func() { check(t, v.Prefetch(points)) })
 		costs("a miss", 0, func() { wantPositions(t, v.Under(points[1])) })
 		add(t, writer, fact("late", points[1]))
 		costs("following another's append", 2, func() { v = view(t, l) })
@@ -203,11 +205,11 @@ func TestQueriesNeeded(t *testing.T) {
 		}
 
 		// A tail too long to follow, and a prefetch that one key overflows.
-		addMany(t, writer, maxTail+1, points[3])
+		addMany(t, writer, maxFollow+1, points[3])
 		v = view(t, l)
 		check(t, v.Prefetch(points[:6]))
 		costs("the keys after a crowded one", 0, func() { wantPositions(t, v.Under(points[4]), 3002) })
-		if found, err := collect(v.Under(points[3]), -1); err != nil || len(found) != maxTail+1 {
+		if found, err := collect(v.Under(points[3]), -1); err != nil || len(found) != maxFollow+1 {
 			t.Errorf("found %d records: %v", len(found), err)
 		}
 	})

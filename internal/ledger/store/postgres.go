@@ -33,12 +33,16 @@ func postgresDialect(url string) (*dialect, error) {
 	patient := Stmt{SQL: `SET LOCAL idle_in_transaction_session_timeout = 0`}
 	return &dialect{
 		dial: func(ctx context.Context) (Conn, error) { return dialPostgres(ctx, config) },
-		schema: []Stmt{
-			{SQL: `CREATE TABLE meta (name text PRIMARY KEY, value bytea NOT NULL)`},
-			{SQL: `CREATE TABLE log (pos bigint PRIMARY KEY, body bytea NOT NULL, private bytea, hashes bytea NOT NULL, mac bytea NOT NULL)`},
-			{SQL: `CREATE TABLE lookup (key bytea, pos bigint, PRIMARY KEY (key, pos))`},
-			// Statistics would keep samples of erased text.
-			{SQL: `ALTER TABLE log ALTER private SET STATISTICS 0`},
+		// Statistics would keep samples of what is erased.
+		logSchema: []string{
+			`CREATE TABLE meta (name text PRIMARY KEY, value bytea NOT NULL)`,
+			`CREATE TABLE log (pos bigint PRIMARY KEY, body bytea NOT NULL, private bytea, hashes bytea NOT NULL, mac bytea NOT NULL)`,
+			`ALTER TABLE log ALTER private SET STATISTICS 0`,
+		},
+		lookupSchema: []string{
+			`CREATE TABLE lookup (pos bigint PRIMARY KEY, page bytea NOT NULL) WITH (fillfactor = 70, toast_tuple_target = 8160)`,
+			`ALTER TABLE lookup ALTER page SET STATISTICS 0`,
+			`CREATE TABLE tip (pos bigint PRIMARY KEY, mark bytea NOT NULL)`,
 		},
 		lock: []Stmt{
 			{SQL: `BEGIN ISOLATION LEVEL READ COMMITTED`},
@@ -47,12 +51,11 @@ func postgresDialect(url string) (*dialect, error) {
 		snapshot: []Stmt{{SQL: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`}, {SQL: `SET LOCAL enable_seqscan = on`}, patient},
 		patient:  []Stmt{patient},
 		countTables: `SELECT count(*) FROM pg_tables
-			WHERE schemaname = ANY (current_schemas(false)) AND tablename IN ('meta', 'log', 'lookup')`,
+			WHERE schemaname = ANY (current_schemas(false)) AND tablename IN ('meta', 'log', 'lookup', 'tip')`,
 		inPositions: `= ANY ($1::bigint[])`,
-		inKeys:      `= ANY ($1::bytea[])`,
 		insertRows:  `INSERT INTO log SELECT * FROM unnest($1::bigint[], $2::bytea[], $3::bytea[], $4::bytea[], $5::bytea[])`,
-		insertLink:  `INSERT INTO lookup SELECT * FROM unnest($1::bytea[], $2::bigint[])`,
-		deleteLink:  `DELETE FROM lookup WHERE (key, pos) IN (SELECT * FROM unnest($1::bytea[], $2::bigint[]))`,
+		putPages: `INSERT INTO lookup SELECT * FROM unnest($1::bigint[], $2::bytea[])
+			ON CONFLICT (pos) DO UPDATE SET page = excluded.page`,
 	}, nil
 }
 

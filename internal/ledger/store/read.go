@@ -30,6 +30,7 @@ func (r Row) CloneInto(buf *[]byte) Row {
 type Tip struct {
 	Size int64
 	MAC  []byte // of the last row
+	Mark []byte // what the tip table has for that row
 }
 
 // A Span asks for at most Limit rows with From <= Pos < To.
@@ -56,11 +57,7 @@ func (d *dialect) on(c Conn) Reader {
 	return Reader{d, func(ctx context.Context, s Stmt) error { return c.Run(ctx, s) }}
 }
 
-const (
-	fromLog = `SELECT pos, body, private, hashes, mac FROM log `
-	// A lookup row without its record yields a Row that has only Pos.
-	fromLookup = `SELECT k.pos, body, private, hashes, mac, key FROM lookup k LEFT JOIN log ON log.pos = k.pos `
-)
+const fromLog = `SELECT pos, body, private, hashes, mac FROM log `
 
 func rowOf(c columns) Row { return Row{c.int(0), c.blob(1), c.blob(2), c.blob(3), c.blob(4)} }
 
@@ -69,8 +66,9 @@ func (r Reader) rows(ctx context.Context, each func(Row) bool, sql string, args 
 }
 
 func tipInto(tip *Tip) Stmt {
-	return Stmt{SQL: `SELECT pos, mac FROM log ORDER BY pos DESC LIMIT 1`, each: func(c columns) bool {
-		*tip = Tip{min(c.int(0), math.MaxInt64-1) + 1, bytes.Clone(c.blob(1))}
+	const q = `SELECT pos, mac, (SELECT mark FROM tip WHERE tip.pos = log.pos) FROM log ORDER BY pos DESC LIMIT 1`
+	return Stmt{SQL: q, each: func(c columns) bool {
+		*tip = Tip{min(c.int(0), math.MaxInt64-1) + 1, bytes.Clone(c.blob(1)), bytes.Clone(c.blob(2))}
 		return true
 	}}
 }
@@ -81,11 +79,19 @@ func (r Reader) Tip(ctx context.Context) (tip Tip, err error) {
 	return tip, err
 }
 
-// Tables counts the tables that stand where a ledger's would be made.
-func (r Reader) Tables(ctx context.Context) (n int64, err error) {
-	err = r.query(ctx, Stmt{SQL: r.countTables, each: func(c columns) bool { n = c.int(0); return true }})
-	return n, err
+func (r Reader) integer(ctx context.Context, sql string, otherwise int64) (int64, error) {
+	err := r.query(ctx, Stmt{SQL: sql, each: func(c columns) bool { otherwise = c.int(0); return true }})
+	return otherwise, err
 }
+
+// Size reads the position after the last row.
+func (r Reader) Size(ctx context.Context) (int64, error) {
+	last, err := r.integer(ctx, `SELECT pos FROM log ORDER BY pos DESC LIMIT 1`, -1)
+	return max(min(last, math.MaxInt64-1)+1, 0), err
+}
+
+// Tables counts the tables that stand where a ledger's would be made.
+func (r Reader) Tables(ctx context.Context) (int64, error) { return r.integer(ctx, r.countTables, 0) }
 
 // Meta reads the meta table.
 func (r Reader) Meta(ctx context.Context) (map[string][]byte, error) {
@@ -107,29 +113,30 @@ func (r Reader) Range(ctx context.Context, s Span, each func(Row) bool) error {
 	return r.rows(ctx, each, s.pick(q+`LIMIT $3`, q+`DESC LIMIT $3`), s.From, s.To, s.Limit)
 }
 
-// At reads the rows at the given positions, in order.
+// At reads the rows at some positions, which ascend or descend, in that order.
 func (r Reader) At(ctx context.Context, positions []int64, each func(Row) bool) error {
-	return r.rows(ctx, each, fromLog+`WHERE pos `+r.inPositions+` ORDER BY pos`, positions)
+	q := fromLog + `WHERE pos ` + r.inPositions + ` ORDER BY pos`
+	if len(positions) > 1 && positions[0] > positions[1] {
+		q += ` DESC`
+	}
+	return r.rows(ctx, each, q, positions)
 }
 
-// Under reads the rows in a span that are listed under key.
-func (r Reader) Under(ctx context.Context, key []byte, s Span, each func(Row) bool) error {
-	const q = fromLookup + `WHERE key = $1 AND k.pos >= $2 AND k.pos < $3 ORDER BY k.pos `
-	return r.rows(ctx, each, s.pick(q+`LIMIT $4`, q+`DESC LIMIT $4`), key, s.From, s.To, s.Limit)
+// Pages reads the lookup rows that have some IDs.
+func (r Reader) Pages(ctx context.Context, ids []int64, each func(id int64, page []byte)) error {
+	return r.query(ctx, Stmt{SQL: `SELECT pos, page FROM lookup WHERE pos ` + r.inPositions, args: []any{ids}, each: func(c columns) bool {
+		each(c.int(0), c.blob(1))
+		return true
+	}})
 }
 
-// UnderAny reads at most limit rows before position to that are listed under any of keys,
-// in order of key and then position.
-func (r Reader) UnderAny(ctx context.Context, keys [][]byte, to, limit int64, each func(key []byte, row Row) bool) error {
-	return r.query(ctx, Stmt{
-		SQL:  fromLookup + `WHERE key ` + r.inKeys + ` AND k.pos < $2 ORDER BY key, k.pos LIMIT $3`,
-		args: []any{keys, to, limit},
-		each: func(c columns) bool { return each(c.blob(5), rowOf(c)) },
-	})
+// CountPages counts the lookup rows.
+func (r Reader) CountPages(ctx context.Context) (int64, error) {
+	return r.integer(ctx, `SELECT count(*) FROM lookup`, 0)
 }
 
-// Links reads every lookup row, in any order.
-func (r Reader) Links(ctx context.Context, each func(key []byte, pos int64)) error {
+// Format1Lookup reads every lookup row of a ledger in format 1, in any order.
+func (r Reader) Format1Lookup(ctx context.Context, each func(key []byte, pos int64)) error {
 	return r.query(ctx, Stmt{SQL: `SELECT key, pos FROM lookup`, each: func(c columns) bool {
 		each(c.blob(0), c.int(1))
 		return true

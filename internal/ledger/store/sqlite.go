@@ -22,20 +22,21 @@ func sqliteDialect(path string, create bool) (*dialect, error) {
 			}
 			return sqliteConn{c}, nil
 		},
-		schema: []Stmt{
-			{SQL: `CREATE TABLE meta (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT, WITHOUT ROWID`},
-			{SQL: `CREATE TABLE log (pos INTEGER PRIMARY KEY, body BLOB NOT NULL, private BLOB, hashes BLOB NOT NULL, mac BLOB NOT NULL) STRICT`},
-			{SQL: `CREATE TABLE lookup (key BLOB, pos INTEGER, PRIMARY KEY (key, pos)) STRICT, WITHOUT ROWID`},
+		logSchema: []string{
+			`CREATE TABLE meta (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT, WITHOUT ROWID`,
+			`CREATE TABLE log (pos INTEGER PRIMARY KEY, body BLOB NOT NULL, private BLOB, hashes BLOB NOT NULL, mac BLOB NOT NULL) STRICT`,
+		},
+		lookupSchema: []string{
+			`CREATE TABLE lookup (pos INTEGER PRIMARY KEY, page BLOB NOT NULL) STRICT`,
+			`CREATE TABLE tip (pos INTEGER PRIMARY KEY, mark BLOB NOT NULL) STRICT`,
 		},
 		lock:        []Stmt{{SQL: string(sqlite.Writing)}},
 		snapshot:    []Stmt{{SQL: string(sqlite.Reading)}},
 		countTables: `SELECT count(*) FROM sqlite_schema`,
 		inPositions: `IN (SELECT value FROM json_each($1))`,
-		inKeys:      `IN (SELECT unhex(value) FROM json_each($1))`,
 		// OR FAIL spares an insert its statement journal: an error ends the transaction.
 		insertRows: `INSERT OR FAIL INTO log VALUES ($1, $2, $3, $4, $5)`,
-		insertLink: `INSERT OR FAIL INTO lookup VALUES ($1, $2)`,
-		deleteLink: `DELETE FROM lookup WHERE key = $1 AND pos = $2`,
+		putPages:   `INSERT OR REPLACE INTO lookup VALUES ($1, $2)`,
 	}, nil
 }
 
@@ -69,18 +70,13 @@ func (c sqliteConn) runOne(s Stmt) error {
 
 // listAsJSON returns any other argument as it is.
 func listAsJSON(arg any) any {
-	var list []byte
-	switch items := arg.(type) {
-	case []int64:
-		for _, n := range items {
-			list = append(strconv.AppendInt(list, n, 10), ',')
-		}
-	case [][]byte:
-		for _, b := range items {
-			list = fmt.Appendf(list, `"%x",`, b)
-		}
-	default:
+	items, ok := arg.([]int64)
+	if !ok {
 		return arg
+	}
+	var list []byte
+	for _, n := range items {
+		list = append(strconv.AppendInt(list, n, 10), ',')
 	}
 	return "[" + strings.TrimSuffix(string(list), ",") + "]"
 }

@@ -27,7 +27,7 @@ type Conn interface {
 // A Stmt is a statement with its arguments.
 type Stmt struct {
 	SQL  string
-	args []any              // int64, string, []byte, []int64 or [][]byte
+	args []any              // int64, string, []byte, []int64, or in bulk [][]byte
 	bulk bool               // the arguments are columns of equal length
 	each func(columns) bool // gets each row until it returns false
 }
@@ -41,15 +41,15 @@ type columns interface {
 // A dialect is all that differs between the databases.
 type dialect struct {
 	dial     func(context.Context) (Conn, error)
-	schema   []Stmt
 	lock     []Stmt // begins a transaction that excludes every other writer
 	snapshot []Stmt // begins a transaction that reads one moment's state
 	patient  []Stmt // lets the current transaction stand idle
 
-	countTables            string
-	inPositions, inKeys    string // membership in the list $1
-	insertRows, insertLink string
-	deleteLink             string
+	logSchema, lookupSchema []string // the tables that format 1 had too, and the rest
+
+	countTables          string
+	inPositions          string // membership in the list $1
+	insertRows, putPages string
 }
 
 // Wrap, unless it is nil, stands between a database and each of its connections. Only test code sets it.

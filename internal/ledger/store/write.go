@@ -9,24 +9,32 @@ import (
 	"github.com/colorfast/colorfast/internal/wait"
 )
 
-// Links is a list of lookup rows.
-type Links struct {
-	keys      [][]byte
-	positions []int64
+// Pages is a list of lookup rows.
+type Pages struct {
+	ids   []int64
+	bytes [][]byte
 }
 
-// Add adds a row. It keeps key.
-func (l *Links) Add(key []byte, pos int64) {
-	l.keys, l.positions = append(l.keys, key), append(l.positions, pos)
+// Add adds a row. It keeps page.
+func (p *Pages) Add(id int64, page []byte) { p.ids, p.bytes = append(p.ids, id), append(p.bytes, page) }
+
+// A Setting is a row of the meta table.
+type Setting struct {
+	Name  string
+	Value []byte
 }
 
 // A Change is a set of writes, made in the order of its fields.
 type Change struct {
-	Rows   []Row
-	Link   Links
-	Erase  []int64 // rows whose private part becomes NULL
-	Unlink Links
-	Meta   map[string][]byte
+	Rows      []Row
+	Erase     []int64 // rows whose private part becomes NULL
+	Pages     Pages   // each replaces any that has its ID
+	DropPages []int64
+	Meta      []Setting
+
+	// If Mark is set, the mark of the log's end moves from its row at size From, if any, to that at size To.
+	Mark     []byte
+	From, To int64
 }
 
 // A Txn is a transaction that excludes every other writer, in any process.
@@ -44,21 +52,37 @@ func (db *DB) Begin(ctx context.Context) (t *Txn, tip Tip, err error) {
 	return t, tip, err
 }
 
+// BeginLong waits for the lock, and keeps it however long the transaction stands idle.
+func (db *DB) BeginLong(ctx context.Context) (*Txn, error) { return db.begin(ctx, db.patient...) }
+
 // Create begins a transaction that makes the tables. It returns nil if there are some already.
 func (db *DB) Create(ctx context.Context) (*Txn, error) {
-	t, err := db.begin(ctx, db.patient...)
+	t, err := db.BeginLong(ctx)
 	if err != nil {
 		return nil, err
 	}
 	n, err := db.on(t.res.Value()).Tables(ctx)
-	for i := 0; err == nil && n == 0 && i < len(db.schema); i++ {
-		err = t.res.Value().Run(ctx, db.schema[i])
+	if err == nil && n == 0 {
+		err = t.define(ctx, slices.Concat(db.logSchema, db.lookupSchema))
 	}
 	if err != nil || n > 0 {
 		t.End()
 		return nil, err
 	}
 	return t, nil
+}
+
+// ReplaceFormat1Lookup gives a ledger in format 1 the empty tables of format 2.
+func (t *Txn) ReplaceFormat1Lookup(ctx context.Context) error {
+	return t.define(ctx, slices.Concat([]string{`DROP TABLE lookup`}, t.db.lookupSchema))
+}
+
+// define sends statements one at a time, since each may need the table that the last one made.
+func (t *Txn) define(ctx context.Context, schema []string) (err error) {
+	for i := 0; err == nil && i < len(schema); i++ {
+		err = t.res.Value().Run(ctx, Stmt{SQL: schema[i]})
+	}
+	return err
 }
 
 func (db *DB) begin(ctx context.Context, then ...Stmt) (*Txn, error) {
@@ -79,18 +103,24 @@ func (d *dialect) statements(c *Change) []Stmt {
 		}
 		stmts = append(stmts, Stmt{SQL: d.insertRows, args: []any{pos, body, private, hashes, mac}, bulk: true})
 	}
-	if len(c.Link.keys) > 0 {
-		stmts = append(stmts, Stmt{SQL: d.insertLink, args: []any{c.Link.keys, c.Link.positions}, bulk: true})
-	}
 	if len(c.Erase) > 0 {
 		stmts = append(stmts, Stmt{SQL: `UPDATE log SET private = NULL WHERE pos ` + d.inPositions, args: []any{c.Erase}})
 	}
-	if len(c.Unlink.keys) > 0 {
-		stmts = append(stmts, Stmt{SQL: d.deleteLink, args: []any{c.Unlink.keys, c.Unlink.positions}, bulk: true})
+	if len(c.Pages.ids) > 0 {
+		stmts = append(stmts, Stmt{SQL: d.putPages, args: []any{c.Pages.ids, c.Pages.bytes}, bulk: true})
 	}
-	for name, value := range c.Meta {
+	if len(c.DropPages) > 0 {
+		stmts = append(stmts, Stmt{SQL: `DELETE FROM lookup WHERE pos ` + d.inPositions, args: []any{c.DropPages}})
+	}
+	for _, s := range c.Meta {
 		const put = `INSERT INTO meta VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`
-		stmts = append(stmts, Stmt{SQL: put, args: []any{name, value}})
+		stmts = append(stmts, Stmt{SQL: put, args: []any{s.Name, s.Value}})
+	}
+	// The mark is keyed by position, or PostgreSQL would walk its old versions while any transaction is long.
+	if c.Mark != nil && c.From == 0 {
+		stmts = append(stmts, Stmt{SQL: `INSERT INTO tip VALUES ($1, $2)`, args: []any{c.To - 1, c.Mark}})
+	} else if c.Mark != nil {
+		stmts = append(stmts, Stmt{SQL: `UPDATE tip SET pos = $1, mark = $2 WHERE pos = $3`, args: []any{c.To - 1, c.Mark, c.From - 1}})
 	}
 	return stmts
 }
