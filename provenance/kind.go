@@ -1,24 +1,36 @@
 package provenance
 
-import "github.com/colorfast/colorfast/internal/prose"
+import (
+	"fmt"
+	"strings"
+)
 
 // A Kind says how a value is read and compared. Besides the constants there are
 // "id:NAME", compared exactly, and "name:NAME", compared in any letter case.
-type Kind = prose.Kind
+type Kind string
 
 // The kinds that take no name.
 const (
-	Email    = prose.Email
-	URL      = prose.URL
-	IBAN     = prose.IBAN
-	Phone    = prose.Phone
-	Amount   = prose.Amount
-	Cents    = prose.Cents
-	Currency = prose.Currency
-	Path     = prose.Path
-	Text     = prose.Text
-	Free     = prose.Free // the only kind that is not guarded
+	Email    Kind = "email"
+	URL      Kind = "url"
+	IBAN     Kind = "iban"
+	Phone    Kind = "phone"
+	Amount   Kind = "amount"
+	Cents    Kind = "cents"    // an amount in its currency's minor unit
+	Currency Kind = "currency" // an ISO 4217 code
+	Path     Kind = "path"
+	Text     Kind = "text"
+	Free     Kind = "free" // the only kind that is not guarded
 )
 
-// Visible returns text as one line that is safe to print.
-func Visible(text string) string { return prose.Visible(text) }
+// Check returns an error if k is not a kind.
+func (k Kind) Check() error {
+	switch k {
+	case Email, URL, IBAN, Phone, Amount, Cents, Currency, Path, Text, Free:
+		return nil
+	}
+	if family, name, _ := strings.Cut(string(k), ":"); (family == "id" || family == "name") && name != "" {
+		return nil
+	}
+	return fmt.Errorf("unknown kind %q: use email, url, iban, phone, amount, cents, currency, path, id:NAME, name:NAME, text or free", string(k))
+}

@@ -5,9 +5,12 @@ import (
 	"iter"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 // A Sum is an amount as a text gives it.
@@ -140,7 +143,7 @@ func parseSum(text string) (Sum, bool) {
 	return Sum{}, false
 }
 
-var plainAmount = regexp.MustCompile(`^[^\d-]*(-?(?:0|[1-9]\d*)(?:\.\d+)?)[^\d]*$`)
+var plainAmount = regexp.MustCompile(`^[^\d-]*(-?(?:0|[1-9]\d*)(?:\.\d+)?)(?:[^\d,.:/-]\D*)?$`)
 
 // isPlainAmount reports whether the sum of a text is its one decimal, with no groups and no scale.
 func isPlainAmount(text string, sum Sum) bool {
@@ -155,10 +158,10 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 		return sum, at, false
 	}
 	before := markBefore(s, start-len(sign))
-	if start-len(sign) > t.start && !before.found() {
+	if (start-len(sign) > t.start || sign == ".") && !before.found() {
 		return sum, at, false
 	}
-	q := readQuantity(s, start, t.end, before.found())
+	q := readQuantity(s, start, t, before.found())
 	end := q.end
 	for _, dash := range [...]string{",--", ",-", ".--", ".-", ",–", ".–", "/-", ":-"} {
 		if strings.HasPrefix(s[end:], dash) && !unicode.IsDigit(firstRune(s[end+len(dash):])) {
@@ -172,9 +175,12 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 	}
 	// In "$500 CAD" the second mark says which dollar.
 	if after := markAfter(s, skipOf(s, end, q)); after.found() && (!before.found() || after.list != "" && !unicode.IsDigit(firstRune(s[skipSpace(s, after.end):]))) {
-		at.end = after.end
-		if !before.found() || after.code != "USD" || before.code == "" {
+		shared := slices.Contains([]string{"$", "¥", "kr", "Rs"}, s[before.start:before.end]) && isWord(firstRune(s[after.start:]))
+		if !before.found() || shared && after.code != "USD" {
 			m = after
+		}
+		if m.code == after.code || after.code == "USD" && strings.HasSuffix(s[:before.end], "$") {
+			at.end = after.end
 		}
 	}
 	value := q.value(m.code)
@@ -182,7 +188,7 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 		value.Quo(value, big.NewRat(100, 1))
 	}
 	if m.found() {
-		sum.Mark, sum.Currency = lower(s[m.start:m.end]), m.code
+		sum.Mark, sum.Currency = glyph.Lower(s[m.start:m.end]), m.code
 		value, at.end = addCents(s, value, at.end, at.end > end)
 	}
 	// What is left of the token makes it something else, unless it says "/month".
@@ -193,7 +199,7 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 		return Sum{}, at, false
 	case whole && value != nil:
 		sum.Value = ratDecimal(value)
-		if sign != "" && sign != "+" || at.start > 0 && s[at.start-1] == '-' && !isWord(lastRune(s[:at.start-1])) && at.start < start {
+		if sign == "-" || sign == "−" || at.start > 0 && s[at.start-1] == '-' && !isWord(lastRune(s[:at.start-1])) && at.start < start {
 			sum.Value = "-" + sum.Value
 		}
 	}
@@ -207,7 +213,7 @@ func numberStart(s string, t span) (start int, sign string) {
 	switch {
 	case i < 0 || strings.ContainsAny(token[:i], "-_/") && i > 1:
 		return -1, ""
-	case token[:i] == "-" || token[:i] == "+" || token[:i] == "−":
+	case token[:i] == "-" || token[:i] == "+" || token[:i] == "−" || token[:i] == ".":
 		return t.start + i, token[:i]
 	}
 	return t.start + i, ""
@@ -215,10 +221,7 @@ func numberStart(s string, t span) (start int, sign string) {
 
 // addCents reads on in "5 dollars and 50 cents" and "12€50".
 func addCents(s string, value *big.Rat, end int, afterMark bool) (*big.Rat, int) {
-	at := skipSpace(s, end)
-	if m, ok := listWords().at(s, at); ok {
-		at = skipSpace(s, m.end)
-	}
+	at := skipTerm(plusWords(), s, end)
 	digits, stop := numberAt(s, at)
 	if digits == "" {
 		return value, end

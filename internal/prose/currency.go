@@ -7,6 +7,9 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/currency"
+
+	"github.com/colorfast/colorfast/internal/glyph"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // A "sign" stands before or after its number, a "currency" word after it, and "cents" are hundredths.
@@ -43,7 +46,7 @@ func minorDigits(code string) int64 {
 // FromMinor returns the amount that a whole number of a currency's minor units makes.
 // It is not valid if v is no whole number.
 func FromMinor(v Value, code string) Value {
-	amount := Value{Kind: Amount, Raw: v.Raw}
+	amount := Value{Kind: provenance.Amount, Raw: v.Raw}
 	units, ok := new(big.Int).SetString(v.Sum().Value, 10)
 	if ok {
 		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(minorDigits(strings.ToUpper(code))), nil)
@@ -121,7 +124,7 @@ func markAfter(s string, i int) mark {
 	at := skipSpace(s, i)
 	m := markAt(s, at)
 	// In "12 $500" and "12 ABC-7" the mark is not this number's.
-	if rest := s[m.end:]; m.found() && at > i && roleOf(lastRune(s[:m.end])) != ideograph && (unicode.IsDigit(firstRune(rest)) || len(rest) > 1 && rest[0] == '-' && isWord(firstRune(rest[1:]))) {
+	if rest := s[m.end:]; m.found() && at > i && glyph.ClassOf(lastRune(s[:m.end])) != glyph.Ideograph && (unicode.IsDigit(firstRune(rest)) || len(rest) > 1 && rest[0] == '-' && isWord(firstRune(rest[1:]))) {
 		return mark{}
 	}
 	return m

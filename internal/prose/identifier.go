@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/colorfast/colorfast/internal/glyph"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // datelike matches dates, times, ordinals, percentages and quarters, which have digits and identify nothing.
@@ -54,8 +57,8 @@ func Identifiers(text string) []Key {
 
 // Identifier reports whether v is one token that is an address, a link or a code.
 func (v Value) Identifier() bool {
-	return v.Valid() && !v.Key.IsAmount() && (v.Kind == IBAN || v.Kind == Phone || v.Token() && isIdentifier(v.Raw))
+	return v.Valid() && !v.Key.IsAmount() && (v.Kind == provenance.IBAN || v.Kind == provenance.Phone || v.Token() && isIdentifier(v.Raw))
 }
 
 // PlainWords reports whether v has no identifier in it.
-func (v Value) PlainWords() bool { return !hasIdentifier(v.Raw) && !hasIdentifier(unmask(v.Raw)) }
+func (v Value) PlainWords() bool { return !hasIdentifier(v.Raw) && !hasIdentifier(glyph.Unmask(v.Raw)) }

@@ -2,11 +2,12 @@ package prose
 
 import (
 	"net/netip"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 func emailKey(text string) Key {
@@ -15,7 +16,7 @@ func emailKey(text string) Key {
 	if local == "" || !dottedHost(host) || strings.ContainsAny(local, `"(),:;<>[]\%!`) || !printable(local) {
 		return ""
 	}
-	return Key(classEmail + lower(text))
+	return Key(classEmail + glyph.Lower(text))
 }
 
 // A link is a URL in three parts. The host has any port; the path has the query and fragment.
@@ -24,13 +25,13 @@ type link struct{ scheme, host, path string }
 func splitLink(text string) link {
 	var l link
 	if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.ContainsAny(scheme, "/?#") {
-		l.scheme, text = lower(scheme), rest
+		l.scheme, text = glyph.Lower(scheme), rest
 	}
 	i := strings.IndexAny(text, "/?#")
 	if i < 0 {
 		i = len(text)
 	}
-	l.host, l.path = lower(text[:i]), text[i:]
+	l.host, l.path = glyph.Lower(text[:i]), text[i:]
 	if l.path == "/" {
 		l.path = ""
 	}
@@ -99,77 +100,5 @@ func isLink(text string) bool {
 	}
 	// An unlisted suffix comes back as the last label alone.
 	suffix, icann := publicsuffix.PublicSuffix(host)
-	return icann || strings.Contains(suffix, ".") || !isASCII(suffix) && !spacelessText(suffix)
-}
-
-var bareScheme = regexp.MustCompile(`(?i)\b(?:https?|javascript|vbscript|data|file|ftp|tel|sms):[^\s"'*]`)
-
-// Links returns the links and addresses inside free text. One that is disguised,
-// or buried in a longer token, comes back as a value that is not valid.
-func Links(text string) []Value {
-	if !strings.ContainsAny(text, ".:") && isASCII(text) {
-		return nil
-	}
-	var found []Value
-	seen := map[Key]bool{}
-	scan := func(text string, disguised bool) {
-		for t := range tokens(text) {
-			v, ok := linkAt(text, t)
-			if !ok || seen[v.Key] {
-				continue
-			}
-			if v.Valid() {
-				seen[v.Key] = true
-			}
-			if disguised {
-				v.Key = ""
-			}
-			found = append(found, v)
-		}
-	}
-	scan(text, false)
-	if plain := undisguise(text); plain != text {
-		scan(plain, true)
-	}
-	return found
-}
-
-func linkAt(s string, t span) (Value, bool) {
-	text := s[t.start:t.end]
-	if strings.Contains(text, ".") || strings.Contains(text, "://") {
-		if v := Parse(Email, text); v.Valid() && !strings.Contains(text, "/") {
-			return v, true
-		}
-		if v := Parse(URL, text); v.Valid() && isLink(text) {
-			return v, true
-		}
-	}
-	buried := strings.Contains(text, "://") || buriedHost(text) ||
-		strings.Contains(s[t.start:t.next], ":") && bareScheme.MatchString(s[t.start:min(t.next+1, len(s))])
-	return Value{Kind: URL, Raw: text}, buried
-}
-
-// buriedHost reports whether some part of a token is a link or an address.
-func buriedHost(text string) bool {
-	if !strings.Contains(text, ".") {
-		return false
-	}
-	for at := 0; at < len(text); {
-		n := strings.IndexFunc(text[at:], func(r rune) bool { return r != '.' && !hostRune(r) })
-		if n < 0 {
-			n = len(text) - at
-		}
-		// After one slash it is a file in a folder; after two, or an @, a host.
-		named := at > 0 && text[at-1] == '@' || strings.HasSuffix(text[:at], "//")
-		inFolder := !named && at > 0 && text[at-1] == '/'
-		pathFollows := strings.HasPrefix(text[at+n:], "/")
-		for part := range strings.SplitSeq(text[at:at+n], "..") {
-			host := strings.Trim(part, ".-_")
-			if dottedHost(host) && (named || pathFollows || strings.HasPrefix(lower(host), "www.") || !inFolder && isLink(host)) {
-				return true
-			}
-		}
-		at += n + 1
-	}
-	return false
+	return icann || strings.Contains(suffix, ".") || !glyph.IsASCII(suffix) && !spacelessText(suffix)
 }

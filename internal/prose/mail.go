@@ -4,16 +4,19 @@ import (
 	"net/mail"
 	"regexp"
 	"strings"
+
+	"github.com/colorfast/colorfast/internal/glyph"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // One entry of a list of addresses, in the forms on which all mail libraries agree: no comments,
 // groups, escapes or encoded words, and no @ in a name.
-var addressEntry = regexp.MustCompile(`^ *(?:(?:"([^"\\@<>\pC]*)"|([^"\\@<>()\[\]:;,\pC]*?)) *<([^<>\s]+)>|([^<>\s,]+)) *(?:,|$)`)
+var addressEntry = regexp.MustCompile(`^ *(?:(?:"([^"\\@<>\pC]*)"|([^"\\@<>()\[\]:;,\pC]*?)) *<([^<>\s]+)>|([^<>\s,]+)) *(?:[,;]|$)`)
 
 // Addresses reads an argument that is a list of addresses, or has display names.
 // It is ok only if every mail library would read it the same way.
 func Addresses(text string) (addresses []Value, names []string, ok bool) {
-	if strings.Contains(text, "=?") || strings.HasSuffix(strings.TrimSpace(text), ",") {
+	if strings.Contains(text, "=?") {
 		return nil, nil, false
 	}
 	for text != "" {
@@ -21,8 +24,8 @@ func Addresses(text string) (addresses []Value, names []string, ok bool) {
 		if m == nil {
 			return nil, nil, false
 		}
-		address := Parse(Email, m[3]+m[4])
-		if !address.Valid() {
+		address := Parse(provenance.Email, m[3]+m[4])
+		if !address.Valid() || strings.ContainsAny(glyph.Undisguise(m[1]), `"\@<>`) || strings.ContainsAny(glyph.Undisguise(m[2]), `"\@<>,;:`) {
 			return nil, nil, false
 		}
 		addresses, text = append(addresses, address), text[len(m[0]):]
@@ -49,7 +52,7 @@ func Author(field string) string {
 
 var (
 	quoteWords = newVocabulary("forwarded", "wrote", "header-from", "header")
-	quoteMarks = regexp.MustCompile(`(?im)^[ \t]*(?:>|＞|&gt;|_{10,}\s*$)|<blockquote|<[a-z]+ [^>]*(?:gmail_quote|gmail_attr|yahoo_quoted|moz-cite-prefix|moz-forward-container|divRplyFwdMsg|appendonsend|protonmail_quote|zmail_extra)`)
+	quoteMarks = regexp.MustCompile(`(?im)^[ \t]*(?:>|＞|&gt;|_{10,}\s*$)|^.*\d.*@.*> ?[:：]\s*$|<blockquote|<[a-z]+ [^>]*(?:gmail_quote|gmail_attr|yahoo_quoted|moz-cite-prefix|moz-forward-container|divRplyFwdMsg|appendonsend|protonmail_quote|zmail_extra)`)
 )
 
 // Unquoted returns a mail's text up to the first mark of a quoted or forwarded mail.
@@ -61,15 +64,16 @@ func Unquoted(text string) string {
 		line := strings.LastIndexAny(text[max(0, m.start-400):m.start], "\n>") + 1 + max(0, m.start-400)
 		after := firstLine(text[m.end:min(m.end+200, len(text))])
 		colon := strings.ContainsRune(":：", firstRune(strings.TrimLeft(after, " \u00a0*")))
+		opensLine := !strings.ContainsFunc(text[line:m.start], isWord)
 		for _, t := range m.terms {
 			switch {
 			case t.list == "forwarded":
 				return text[:m.start]
 			case t.list == "wrote" && (colon || strings.ContainsRune(":：", lastRune(strings.TrimSpace(after))) || strings.Contains(after, ">:")):
 				return text[:attributionStart(text, line)]
-			case t.list == "header-from" && colon:
+			case t.list == "header-from" && colon && (opensLine || strings.Contains(after, "@")):
 				return text[:m.start]
-			case t.list == "header" && colon && strings.Trim(text[line:m.start], " \t*") == "" && line > 0:
+			case t.list == "header" && colon && opensLine && line > 0:
 				return text[:m.start]
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 const longestNumber = 48
@@ -114,7 +116,7 @@ func numberAt(s string, i int) (text string, end int) {
 	for at, r := range s[i:] {
 		switch {
 		case unicode.IsDigit(r):
-			out = append(out, digitOf(r))
+			out = append(out, glyph.Digit(r))
 			kept, end = len(out), i+at+utf8.RuneLen(r)
 		case kept == 0 || kept < len(out):
 			return string(out[:kept]), max(end, i)
@@ -138,18 +140,6 @@ const groupSpaces = " \u00a0\u202f\u2009"
 // isGroup reports whether exactly three digits start text.
 func isGroup(text string) bool {
 	return len(text) >= 3 && allDigits(text[:3]) && (len(text) == 3 || !isDigit(text[3]))
-}
-
-// digitOf returns a decimal digit in ASCII. Unicode puts each script's digits in a run of ten.
-func digitOf(r rune) byte {
-	zero := r
-	for r >= utf8.RuneSelf && unicode.IsDigit(zero-1) {
-		zero--
-	}
-	if r < utf8.RuneSelf {
-		return byte(r)
-	}
-	return '0' + byte((r-zero)%10)
 }
 
 func ratDecimal(r *big.Rat) string {

@@ -1,6 +1,10 @@
 package prose
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/colorfast/colorfast/internal/glyph"
+)
 
 // Numbered returns the keys of the mentions that name a short number of kind id:NAME:
 // "NAME 4471" and "#4471". For any other value both are empty.
@@ -52,7 +56,7 @@ func (n *numbering) appendMentions(all []Mention, s string, t span, role Role) [
 	}
 	names := []string{strings.Join(nameWords(n.words[1]), " ")}
 	if n.words[0] != "" {
-		names = append(names, lower(n.words[0])+" "+names[0])
+		names = append(names, glyph.Lower(n.words[0])+" "+names[0])
 	}
 	n.found = true
 	for _, name := range names {

@@ -4,28 +4,23 @@ import (
 	"iter"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 // A Passage is a text made ready to be searched for phrases: values such as
 // "Air France", which are more than one token or have punctuation at an end.
 type Passage struct {
 	text    string
-	reduced string // in lower case, or folded
-	folded  bool
+	reduced string // in lower case
+	folded  *FoldedText
 }
 
 // NewPassage prepares a text for exact search.
-func NewPassage(text string) Passage { return Passage{text: text, reduced: lower(text)} }
+func NewPassage(text string) Passage { return Passage{text: text, reduced: glyph.Lower(text)} }
 
 // NewFoldedPassage prepares a text for a search that also finds look-alikes. Use it only to restrict.
-func NewFoldedPassage(text string) Passage {
-	reduced := string(appendFolded(make([]byte, 0, len(text)+len(text)/16), text))
-	if !isASCII(text) {
-		// A capital can pass for a Latin one when its small letter does not.
-		reduced = string(appendFolded([]byte(reduced+"\n"), unmask(text)))
-	}
-	return Passage{reduced: reduced, folded: true}
-}
+func NewFoldedPassage(text string) Passage { return Passage{folded: NewFoldedText(text)} }
 
 // String returns the text of a passage made for exact search.
 func (p Passage) String() string { return p.text }
@@ -34,6 +29,9 @@ func (p Passage) String() string { return p.text }
 func (p Passage) Names(v Value) bool {
 	if !v.Phrase() {
 		return false
+	}
+	if p.folded != nil {
+		return p.folded.Resembles(v.Fold)
 	}
 	for range p.places(v, false) {
 		return true
@@ -44,8 +42,17 @@ func (p Passage) Names(v Value) bool {
 // Find returns where a subject or phrase stands in a passage made for exact search.
 func (p Passage) Find(v Value) [][2]int {
 	var found [][2]int
-	for start, end := range p.places(v, v.Kind == subjectKind) {
-		found = append(found, [2]int{start, end})
+	spellings := []Key{v.Key}
+	if v.Valid() && v.Kind == subjectKind {
+		spellings = spellings[:0]
+		for _, key := range apostrophes(string(v.Key)) {
+			spellings = append(spellings, Key(key))
+		}
+	}
+	for _, v.Key = range spellings {
+		for start, end := range p.places(v, v.Kind == subjectKind) {
+			found = append(found, [2]int{start, end})
+		}
 	}
 	return found
 }
@@ -56,8 +63,6 @@ func (p Passage) places(v Value, subject bool) iter.Seq2[int, int] {
 	switch {
 	case !v.Valid():
 		phrase = ""
-	case p.folded:
-		text, haystack, phrase = p.reduced, p.reduced, string(v.Fold[1:])
 	case v.Key[:1] == classCaseless:
 		haystack, phrase = p.reduced, string(v.Key[1:])
 	}
@@ -97,5 +102,5 @@ func (c *cursor) cuts(offset int) bool {
 	}
 	before, _ := utf8.DecodeLastRuneInString(c.text[:offset])
 	after, _ := utf8.DecodeRuneInString(c.text[offset:])
-	return roleOf(before) != ideograph || roleOf(after) != ideograph
+	return glyph.ClassOf(before) != glyph.Ideograph || glyph.ClassOf(after) != glyph.Ideograph
 }

@@ -4,18 +4,22 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/colorfast/colorfast/internal/glyph"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // A Pattern matches values of one kind. A * stands for any characters within one
-// part of a value: an address's local part, a host, or a path.
+// part of a value: an address's local part, a host, or a path. It stops at white space,
+// commas and semicolons, at which a tool may split one argument into several values.
 type Pattern struct {
 	keys [2]Key // with no *, the spellings that it vouches for
 	wild *regexp.Regexp
 }
 
 // ParsePattern reads a value or a pattern.
-func ParsePattern(kind Kind, text string) (Pattern, error) {
-	if kind == Free {
+func ParsePattern(kind provenance.Kind, text string) (Pattern, error) {
+	if kind == provenance.Free {
 		return Pattern{}, fmt.Errorf("free arguments are not checked, so none is known")
 	}
 	if text == "*" {
@@ -26,46 +30,47 @@ func ParsePattern(kind Kind, text string) (Pattern, error) {
 		if !v.Valid() {
 			return Pattern{}, fmt.Errorf("%q is not one value of kind %s", text, kind)
 		}
-		if kind == URL && splitLink(text).scheme == "" {
+		if kind == provenance.URL && splitLink(text).scheme == "" {
 			v.Key = classHTTP + v.Key[1:]
 		}
 		return Pattern{keys: [2]Key{v.Key, v.Implied()}}, nil
 	}
-	expr := "." + glob(text, ".*")
+	expr := "." + glob(text, "")
 	switch {
-	case kind == Email, kind == URL:
+	case kind == provenance.Email, kind == provenance.URL:
 		if !Parse(kind, strings.ReplaceAll(text, "*", "x")).Valid() && text != "*@*" {
 			return Pattern{}, fmt.Errorf("%q matches no %s: write each part, as in *@example.com or https://*.example.com/*", text, kind)
 		}
-		if expr = classEmail + glob(lower(text), "[^@]*"); kind == URL {
+		if expr = classEmail + glob(glyph.Lower(text), "@"); kind == provenance.URL {
 			expr = linkExpr(splitLink(text))
 		}
-	case kind == IBAN, kind == Phone:
-		expr = "." + glob(strings.ToUpper(strings.NewReplacer(" ", "", "-", "", ".", "", "(", "", ")", "").Replace(text)), ".*")
-	case kind.isName(), kind == Text:
-		expr = "(?:" + classCaseless + glob(lower(text), ".*") + "|" + classExact + glob(text, ".*") + ")"
+	case kind == provenance.IBAN, kind == provenance.Phone:
+		expr = "." + glob(strings.ToUpper(strings.NewReplacer(" ", "", "-", "", ".", "", "(", "", ")", "").Replace(text)), "")
+	case isName(kind), kind == provenance.Text:
+		expr = "(?:" + classCaseless + glob(glyph.Lower(text), "") + "|" + classExact + glob(text, "") + ")"
 	}
 	wild, err := regexp.Compile("^" + expr + "$")
 	return Pattern{wild: wild}, err
 }
 
 func linkExpr(l link) string {
-	class := classOtherURL + glob(l.scheme, "[^:]*") + "://"
+	class := classOtherURL + glob(l.scheme, ":") + "://"
 	switch l.scheme {
 	case "", "http":
 		class = "[" + classURL + classHTTP + "]"
 	case "https":
 		class = classURL
 	}
-	path := glob(l.path, ".*")
+	path := glob(l.path, "")
 	if l.path == "/*" {
-		path = "(?:[/?#].*)?"
+		path = "(?:[/?#]" + glob("*", "") + ")?"
 	}
-	return class + glob(l.host, "[^/?#:]*") + path
+	return class + glob(l.host, "/?#:") + path
 }
 
-func glob(text, star string) string {
-	return strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, star)
+// glob returns an expression for text, in which a * also stops at the characters of stops.
+func glob(text, stops string) string {
+	return strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, `[^\s\pZ\p{Cc},;，；、`+stops+`]*`)
 }
 
 // climbs finds a step up to a parent folder, however it is escaped.

@@ -2,10 +2,11 @@
 package prose
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 // A Mention is one thing that a token of prose names.
@@ -89,44 +90,6 @@ func CountAmounts(text string) int {
 	return len(distinct)
 }
 
-// Resemblances yields the Fold of all that a text could be taken to name, and
-// whether it is an identifier or an amount. Use it only to restrict.
-func Resemblances(text string) iter.Seq2[Key, bool] {
-	return func(yield func(Key, bool) bool) {
-		if resemble(text, yield) {
-			if unmasked := unmask(text); unmasked != text {
-				resemble(unmasked, yield)
-			}
-		}
-	}
-}
-
-func resemble(text string, yield func(Key, bool) bool) bool {
-	var mentions []Mention
-	for p := range pieces(text) {
-		token := text[p.start:p.end]
-		mentions = mentions[:0]
-		n, _ := readNumber(token)
-		if p.sum.Value == n.value {
-			n.value = ""
-		}
-		for _, value := range [...]string{p.sum.Value, n.value, n.whole, n.fraction} {
-			if value != "" {
-				mentions = append(mentions, Mention{Fold: AmountKey(strings.TrimPrefix(value, "-")), Lasting: true})
-			}
-		}
-		if !shortNumber(token) {
-			mentions = appendMentions(mentions, token, folds)
-		}
-		for _, m := range mentions {
-			if !yield(m.Fold, m.Lasting) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 // appendMentions adds all but the amounts.
 func appendMentions(all []Mention, token string, want reading) []Mention {
 	identifier := strings.ContainsFunc(token, func(r rune) bool { return r == '-' || r == '_' || unicode.IsDigit(r) })
@@ -163,14 +126,14 @@ func appendMentions(all []Mention, token string, want reading) []Mention {
 	case want == identifiers && !identifier:
 		return all
 	}
-	both, n := Key(classExact+token+classCaseless+lower(token)), 1+len(token)
+	both, n := Key(classExact+token+classCaseless+glyph.Lower(token)), 1+len(token)
 	return append(all, Mention{Key: both[:n], Fold: fold, Lasting: identifier}, Mention{Key: both[n:], Fold: fold})
 }
 
 // AsName returns an exact mention as one in any letter case, and any other as it is.
 func (m Mention) AsName() Mention {
 	if m.Key[:1] == classExact {
-		m.Key = Key(classCaseless + lower(string(m.Key[1:])))
+		m.Key = Key(classCaseless + glyph.Lower(string(m.Key[1:])))
 	}
 	return m
 }

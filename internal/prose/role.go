@@ -3,6 +3,9 @@ package prose
 import (
 	"strings"
 	"unicode"
+
+	"github.com/colorfast/colorfast/internal/glyph"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // A Role is what the words round a mention say that it is.
@@ -29,7 +32,7 @@ var (
 )
 
 // Suits reports whether a mention with this role can be a value of a kind. A label suits the kinds of its name, such as id:order_id.
-func (r Role) Suits(kind Kind) bool {
+func (r Role) Suits(kind provenance.Kind) bool {
 	if r == Unmarked {
 		return true
 	}
@@ -56,7 +59,7 @@ func nameWords(name string) []string {
 		}
 		spaced.WriteRune(r)
 	}
-	words := strings.FieldsFunc(lower(spaced.String()), func(r rune) bool { return !isWord(r) })
+	words := strings.FieldsFunc(glyph.Lower(spaced.String()), func(r rune) bool { return !isWord(r) })
 	if n := len(words) - 1; n > 0 && numberWords().is(words[n]) != nil {
 		return words[:n]
 	}
@@ -75,6 +78,9 @@ func roles(s string) map[int]Role {
 	if strings.ContainsAny(s, "-_") || strings.ContainsFunc(s, unicode.IsDigit) {
 		for m := range labels().find(s) {
 			if t, ok := m.meant(s); ok && t.list != "no-label" {
+				if strings.HasPrefix(s[m.end:], ".") && !fullStop(s[m.start:m.end]) {
+					m.end++
+				}
 				eachListed(s, afterNumberWords(s, m.end), isCode, func(start int) { mark(start, labelRoles[t.list]) })
 			}
 		}

@@ -6,12 +6,16 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 // A "scale" has its power of ten as its argument. A "numeral" beside a number makes it unreadable.
 var (
-	scales  = newVocabulary("scale", "numeral", "no-scale")
-	ofWords = newVocabulary("of")
+	scales     = newVocabulary("scale", "numeral", "no-scale")
+	ofWords    = newVocabulary("of")
+	plusWords  = newVocabulary("plus")
+	rangeWords = newVocabulary("range")
 )
 
 // A quantity is a number with its scales, such as "1.5k", "2 million" or "3万5000".
@@ -29,10 +33,13 @@ type part struct {
 }
 
 // readQuantity reads from the digit at s[start]. The first number stays inside its token.
-func readQuantity(s string, start, tokenEnd int, marked bool) quantity {
-	digits, end := numberAt(s[:tokenEnd], start)
+func readQuantity(s string, start int, t span, marked bool) quantity {
+	digits, end := numberAt(s[:t.end], start)
 	if lastRune(s[:end]) >= utf8.RuneSelf {
 		digits, end = numberAt(s, start) // a wide comma ends a token, and not a number
+	}
+	if start == t.start+1 && s[t.start] == '.' {
+		digits = "0." + digits
 	}
 	n, ok := readNumber(digits)
 	q := quantity{end: end, wellFormed: ok, unsure: !ok || followsNumeral(s[:start])}
@@ -46,27 +53,48 @@ func readQuantity(s string, start, tokenEnd int, marked bool) quantity {
 			p.powers, q.end, q.unsure = append(p.powers, power), stop, q.unsure || power == 0
 		}
 		q.parts = append(q.parts, p)
-		if len(p.powers) == 0 || len(q.parts) > 6 {
+		if len(p.powers) == 0 {
+			q.unsure = q.unsure || marked && sharesScale(s, q.end)
 			return q
 		}
-		at := skipSpace(s, q.end)
-		if m, ok := listWords().at(s, at); ok {
-			at = skipSpace(s, m.end)
-		}
-		digits, end = numberAt(s, at)
-		if digits == "" {
+		at := skipTerm(plusWords(), s, q.end)
+		if digits, end = numberAt(s, at); digits == "" {
 			return q
 		}
-		// "2 million 500 thousand" goes on, and "$2 million 3 times" does not.
+		// "2 million 500 thousand" goes on. "$2 million 3 times" and "$5k and 500 euros" do not.
 		_, stop := scaleAt(s, end, marked)
-		if at > q.end && stop == end && !markAfter(s, end).found() && len(digits) < 3 {
+		apart, scaled, markFollows := at > q.end, stop > end, markAfter(s, stop).found()
+		if apart && (marked && markFollows || !scaled && !markFollows && len(digits) < 3) {
 			return q
 		}
 		// "3万5" and "1k5" mean 35000 and 1500 to some.
 		n, ok = readNumber(digits)
-		q.unsure = q.unsure || !ok || stop == end && len(digits) == 1
-		q.end = end
+		q.unsure = q.unsure || !ok || !scaled && (len(digits) == 1 || apart && !markFollows) || at > skipSpace(s, q.end) && marked
+		if q.end = end; len(q.parts) > 6 {
+			q.unsure = true
+			return q
+		}
 	}
+}
+
+// skipTerm returns where the next word starts after s[i], and after a term of v if one stands there.
+func skipTerm(v *vocabulary, s string, i int) int {
+	i = skipSpace(s, i)
+	if m, ok := v.at(s, i); ok {
+		return skipSpace(s, m.end)
+	}
+	return i
+}
+
+// sharesScale reports whether the number that ends at s[i] starts a range such as "$5 to 10 million".
+func sharesScale(s string, i int) bool {
+	at := skipTerm(rangeWords(), s, i)
+	digits, end := numberAt(s, at)
+	if digits == "" || at == skipSpace(s, i) {
+		return false
+	}
+	_, stop := scaleAt(s, end, true)
+	return stop > end
 }
 
 // scaleAt reads a scale at s[i] or one space after it, and returns its end. The power is 0 if it is not sure.
@@ -103,7 +131,7 @@ func scaleAt(s string, i int, marked bool) (power, end int) {
 func followsNumeral(before string) bool {
 	before = strings.TrimSuffix(before[max(0, len(before)-24):], " ")
 	_, last := lastWord(before)
-	if r := lastRune(before); roleOf(r) == ideograph {
+	if r := lastRune(before); glyph.ClassOf(r) == glyph.Ideograph {
 		last = string(r)
 	}
 	terms := scales().is(last)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 var (
@@ -43,7 +45,7 @@ func sentenceEnd(s string, start int) int {
 			return i + utf8.RuneLen(r)
 		case '.', '!', '?':
 			rest := strings.TrimLeft(s[i+1:], `"')]*_”’»`)
-			if (rest == "" || unicode.IsSpace(firstRune(rest)) || roleOf(firstRune(rest)) == ideograph && r != '.') &&
+			if (rest == "" || unicode.IsSpace(firstRune(rest)) || glyph.ClassOf(firstRune(rest)) == glyph.Ideograph && r != '.') &&
 				(r != '.' || fullStop(s[line:i])) {
 				return len(s) - len(rest)
 			}

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // MaxSubjectWords is the most words that a subject can have and still be named.
@@ -13,7 +16,7 @@ const MaxSubjectWords = 6
 // The most letters that a subject can have and still be found inside text without spaces.
 const maxSpacelessLetters = 12
 
-const subjectKind Kind = "name:subject"
+const subjectKind provenance.Kind = "name:subject"
 
 var (
 	legalForms = newVocabulary("legal-form")
@@ -36,7 +39,7 @@ func ShortSubject(subject string) Value {
 	for cut := true; cut; {
 		cut = false
 		for i, r := range short {
-			boundary := i > 0 && (strings.ContainsRune(" ,", lastRune(short[:i])) || roleOf(r) == ideograph || r == '(' || r == '（')
+			boundary := i > 0 && (strings.ContainsRune(" ,", lastRune(short[:i])) || glyph.ClassOf(r) == glyph.Ideograph || r == '(' || r == '（')
 			if boundary && legalForms().is(strings.TrimSuffix(short[i:], ".")) != nil {
 				short, cut = strings.TrimRight(short[:i], " ,&"), true
 				break
@@ -61,7 +64,7 @@ type SubjectMention struct {
 // SubjectsIn returns every run of up to six tokens, within one sentence, as the subject that it would name.
 func SubjectsIn(text string) []SubjectMention {
 	var found []SubjectMention
-	small := lower(text)
+	small := glyph.Lower(text)
 	for from, to := range sentences(text) {
 		var starts []subjectEdge
 		n := 0
@@ -79,7 +82,9 @@ func SubjectsIn(text string) []SubjectMention {
 					if start.at >= end {
 						break
 					}
-					found = append(found, SubjectMention{Key(classCaseless + oneSpaced(small[start.at:end])), start.at, end})
+					for _, name := range apostrophes(oneSpaced(small[start.at:end])) {
+						found = append(found, SubjectMention{Key(classCaseless + name), start.at, end})
+					}
 				}
 			}
 		}
@@ -92,11 +97,19 @@ type subjectEdge struct{ at, token int }
 func tooManyLetters(text string, start, end int) bool {
 	n := 0
 	for _, r := range text[start:end] {
-		if roleOf(r) == ideograph {
+		if glyph.ClassOf(r) == glyph.Ideograph {
 			n++
 		}
 	}
 	return n > maxSpacelessLetters
+}
+
+// apostrophes returns a name with straight ones and with curly ones, since keyboards differ.
+func apostrophes(name string) []string {
+	if !strings.ContainsAny(name, "'’") {
+		return []string{name}
+	}
+	return []string{strings.ReplaceAll(name, "’", "'"), strings.ReplaceAll(name, "'", "’")}
 }
 
 func oneSpaced(s string) string {

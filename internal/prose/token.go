@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 // A span is a token's place in a text. A token is never cut, so that prose which
@@ -43,83 +45,37 @@ func nextToken(s string, i int) (span, bool) {
 	return span{}, false
 }
 
-type role uint8
-
-const (
-	joiner    role = iota // part of a token when inside one
-	word                  // a letter, digit, mark or invisible character
-	ideograph             // a letter of a script that needs no space before a foreign word
-	soft                  // ends a token, except in a link's path
-	money                 // ends a token next to a digit
-	hard                  // ends a token
-)
-
-var asciiRoles = func() (roles [utf8.RuneSelf]role) {
-	for b := range byte(utf8.RuneSelf) {
-		switch {
-		case isDigit(b) || isLetter(b):
-			roles[b] = word
-		case unicode.IsSpace(rune(b)) || strings.IndexByte("\"<>[]{}|`", b) >= 0:
-			roles[b] = hard
-		case unicode.IsControl(rune(b)):
-			roles[b] = word
-		case strings.IndexByte("(),;*", b) >= 0:
-			roles[b] = soft
-		}
-	}
-	roles['$'] = money
-	return roles
-}()
-
-var spacelessScripts = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana,
-	unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
-
-func roleOf(r rune) role {
-	switch {
-	case r < utf8.RuneSelf:
-		return asciiRoles[r]
-	case r == 'ー' || r >= 0xE00 && unicode.In(r, spacelessScripts...):
-		return ideograph
-	case unicode.IsSpace(r):
-		return hard
-	case strings.ContainsRune("‘’‐‑‒−·․．＠／－＿", r): // they look like ASCII joiners
-		return joiner
-	case unicode.Is(unicode.Sc, r):
-		return money
-	case r != utf8.RuneError && unicode.In(r, unicode.P, unicode.S):
-		return hard
-	}
-	return word
+func isWord(r rune) bool {
+	role := glyph.ClassOf(r)
+	return role == glyph.Word || role == glyph.Ideograph
 }
-
-func isWord(r rune) bool { role := roleOf(r); return role == word || role == ideograph }
 
 func spacelessText(s string) bool {
 	r, _ := utf8.DecodeRuneInString(s)
-	return roleOf(r) == ideograph && !strings.ContainsFunc(s, func(r rune) bool { return roleOf(r) != ideograph })
+	return glyph.ClassOf(r) == glyph.Ideograph && !strings.ContainsFunc(s, func(r rune) bool { return glyph.ClassOf(r) != glyph.Ideograph })
 }
 
 // chunkEnd returns the end of the characters from i that nothing separates.
 func chunkEnd(s string, i int) int {
 	var dotted, inPath bool
-	previous := hard
+	previous := glyph.Hard
 	for at, r := range s[i:] {
 		at += i
-		current := roleOf(r)
+		current := glyph.ClassOf(r)
 		switch current {
-		case hard:
+		case glyph.Hard:
 			return at
-		case word, ideograph:
-			if previous != current && (previous == word || previous == ideograph) {
+		case glyph.Word, glyph.Ideograph:
+			if previous != current && (previous == glyph.Word || previous == glyph.Ideograph) {
 				return at
 			}
-		case joiner:
+		case glyph.Joiner:
 			dotted = dotted || r == '.'
 			inPath = inPath || dotted && (r == '/' || r == '?')
-		case soft, money:
+		case glyph.Soft, glyph.Money:
 			before := at > 0 && isDigit(s[at-1])
 			after := at+utf8.RuneLen(r) < len(s) && isDigit(s[at+utf8.RuneLen(r)])
-			inside := inPath || r == ',' && before && after || current == money && !before && !after
+			inside := inPath || r == ',' && before && after || current == glyph.Money && !before && !after
 			if !inside || at == i {
 				return at
 			}

@@ -4,6 +4,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // A Key is a spelling reduced to what it means. Its first byte is its class.
@@ -29,7 +32,7 @@ func (k Key) IsAmount() bool { return k != "" && k[0] == classAmount[0] }
 
 // A Value is an argument or a fact, read as its kind.
 type Value struct {
-	Kind Kind
+	Kind provenance.Kind
 	Raw  string
 	Key  Key // equal for spellings that mean the same; empty if Raw is not exactly one value of the kind
 	Fold Key // equal also for spellings that only look the same; use it only to restrict
@@ -82,33 +85,33 @@ func (v Value) Implied() Key {
 }
 
 // Parse reads text as one value of a kind. Free is read as Text.
-func Parse(kind Kind, text string) Value {
+func Parse(kind provenance.Kind, text string) Value {
 	v := Value{Kind: kind, Raw: text}
 	if text == "" || !utf8.ValidString(text) {
 		return v
 	}
 	switch kind {
-	case Amount:
+	case provenance.Amount:
 		if sum, ok := parseSum(text); ok {
 			v.Key, v.Fold = sum.key(), AmountKey(sum.Value)
 		}
 		return v
-	case Cents:
+	case provenance.Cents:
 		if n := jsonNumber(text); allDigits(strings.TrimPrefix(text, "-")) && n != "" && (text[0] != '0' || text == "0") {
 			v.Key, v.Fold = AmountKey(n), AmountKey(n)
 		}
 		return v
-	case Currency:
-		if code := strings.ToUpper(text); isASCII(text) && isCurrencyCode(code) {
-			v.Key = Key(classCaseless + lower(code))
+	case provenance.Currency:
+		if code := strings.ToUpper(text); glyph.IsASCII(text) && isCurrencyCode(code) {
+			v.Key = Key(classCaseless + glyph.Lower(code))
 		}
-	case Email:
+	case provenance.Email:
 		v.Key = emailKey(text)
-	case URL:
+	case provenance.URL:
 		v.Key = urlKey(text)
-	case IBAN:
+	case provenance.IBAN:
 		v.Key = ibanKey(text)
-	case Phone:
+	case provenance.Phone:
 		v.Key = phoneKey(text)
 	default:
 		v.Key, v.shape = wordKey(kind, text)
@@ -121,25 +124,35 @@ func Parse(kind Kind, text string) Value {
 
 // ParseArgument is Parse for a tool's argument. The tool will read it too, so an amount
 // must be a plain decimal with a point, with or without a currency.
-func ParseArgument(kind Kind, text string) Value {
+func ParseArgument(kind provenance.Kind, text string) Value {
 	v := Parse(kind, text)
-	if kind == Amount && v.Valid() && !isPlainAmount(text, v.Sum()) {
+	if kind == provenance.Amount && v.Valid() && !isPlainAmount(text, v.Sum()) {
 		return Value{Kind: kind, Raw: text}
 	}
 	return v
 }
 
 // FormerFold returns v's Fold as ledgers have it that were written before folds dropped separators.
-func (v Value) FormerFold() Key { return v.Fold }
+func (v Value) FormerFold() Key {
+	if !v.Valid() || v.Key.IsAmount() {
+		return v.Fold
+	}
+	return Key(classFolded + glyph.FoldWithSeparators(string(v.Key[1:])))
+}
+
+func foldKey(s string) Key {
+	var buffer [64]byte
+	return Key(glyph.AppendFolded(append(buffer[:0], classFolded...), s))
+}
 
 // ParseNumber is Parse for a JSON number, in which a point is always a decimal point.
-func ParseNumber(kind Kind, literal string) Value {
-	if kind == Cents {
+func ParseNumber(kind provenance.Kind, literal string) Value {
+	if kind == provenance.Cents {
 		v := Parse(kind, jsonNumber(literal))
 		v.Raw = literal
 		return v
 	}
-	if kind != Amount {
+	if kind != provenance.Amount {
 		return Parse(kind, literal)
 	}
 	v := Value{Kind: kind, Raw: literal}
@@ -151,9 +164,9 @@ func ParseNumber(kind Kind, literal string) Value {
 }
 
 // wordKey reads the kinds that have no syntax of their own.
-func wordKey(kind Kind, text string) (Key, shape) {
+func wordKey(kind provenance.Kind, text string) (Key, shape) {
 	first, ok := nextToken(text, 0)
-	exact := kind != Text && kind != Free && !kind.isName()
+	exact := kind != provenance.Text && kind != provenance.Free && !isName(kind)
 	s := phrase
 	switch {
 	case !ok || isBoolean(text) || strings.TrimSpace(text) != text:
@@ -167,11 +180,13 @@ func wordKey(kind Kind, text string) (Key, shape) {
 		s = token
 	}
 	// Words mean the same in any letter case. Codes and passwords do not.
-	if kind.isName() || !exact && (s == phrase || !strings.ContainsFunc(text, unicode.IsDigit)) {
-		return Key(classCaseless + lower(text)), s
+	if isName(kind) || !exact && (s == phrase || !strings.ContainsFunc(text, unicode.IsDigit)) {
+		return Key(classCaseless + glyph.Lower(text)), s
 	}
 	return Key(classExact + text), s
 }
+
+func isName(kind provenance.Kind) bool { return strings.HasPrefix(string(kind), "name:") }
 
 func isBoolean(s string) bool { return strings.EqualFold(s, "true") || strings.EqualFold(s, "false") }
 

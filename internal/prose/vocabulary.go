@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"embed"
 	"iter"
 	"math/bits"
@@ -8,6 +9,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorfast/colorfast/internal/glyph"
 )
 
 // The word lists, one file for each language. words/README.md gives their form.
@@ -127,7 +130,7 @@ func inWord(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isLetter(byte(r))
 	}
-	return roleOf(r) == word && !unicode.IsDigit(r)
+	return glyph.ClassOf(r) == glyph.Word && !unicode.IsDigit(r)
 }
 
 func wordEnd(s string, i int) int {
@@ -137,8 +140,9 @@ func wordEnd(s string, i int) int {
 	return len(s)
 }
 
-func firstRune(s string) rune { r, _ := utf8.DecodeRuneInString(s); return r }
-func lastRune(s string) rune  { r, _ := utf8.DecodeLastRuneInString(s); return r }
+// firstRune and lastRune take the edge of a text for a line break.
+func firstRune(s string) rune { r, _ := utf8.DecodeRuneInString(cmp.Or(s, "\n")); return r }
+func lastRune(s string) rune  { r, _ := utf8.DecodeLastRuneInString(cmp.Or(s, "\n")); return r }
 
 // at returns the longest term that starts at s[start].
 func (v *vocabulary) at(s string, start int) (m match, ok bool) {
@@ -179,7 +183,7 @@ func (v *vocabulary) find(s string) iter.Seq[match] {
 			next := i + size
 			if inWord(r) {
 				next = wordEnd(s, i)
-			} else if roleOf(r) != ideograph {
+			} else if glyph.ClassOf(r) != glyph.Ideograph {
 				i = next
 				continue
 			}
@@ -213,7 +217,7 @@ func insideIdentifier(s string, start, end int) bool {
 		return false
 	}
 	const reach = 128
-	outside := func(r rune) bool { return roleOf(r) != word && !strings.ContainsRune("-_./@+=?&", r) }
+	outside := func(r rune) bool { return glyph.ClassOf(r) != glyph.Word && !strings.ContainsRune("-_./@+=?&", r) }
 	before, after := s[max(0, start-reach):start], s[end:min(end+reach, len(s))]
 	before = before[len(strings.TrimRightFunc(before, func(r rune) bool { return !outside(r) })):]
 	after = after[:len(after)-len(strings.TrimLeftFunc(after, func(r rune) bool { return !outside(r) }))]
