@@ -3,6 +3,7 @@ module github.com/colorfast/colorfast
 go 1.26.0
 
 require (
+	github.com/blevesearch/snowballstem v0.9.0
 	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/chromedp/chromedp v0.25.0
 	github.com/go-json-experiment/json v1.27.2

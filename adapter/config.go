@@ -21,6 +21,7 @@ type Config struct {
 	// Dimensions is the size of those vectors. With an Embedder it is measured.
 	// With neither, the store is not created or checked.
 	Dimensions int
+	Reranker   api.Reranker // orders the best results of recall; none if nil
 
 	Logger zerolog.Logger       // silent if zero; never given memory text or argument values
 	Meter  metric.MeterProvider // OpenTelemetry's global one if nil
@@ -36,6 +37,9 @@ type Option func(*Config)
 
 // WithLogger makes the monitor log to l.
 func WithLogger(l zerolog.Logger) Option { return func(c *Config) { c.Logger = l } }
+
+// WithReranker has r order the best results of recall.
+func WithReranker(r api.Reranker) Option { return func(c *Config) { c.Reranker = r } }
 
 // WithLedger puts the ledger, or its key, in another place than the default.
 // Fields left empty keep their default.

@@ -92,7 +92,7 @@ func (m *Monitor) open(ctx context.Context, c Config) error {
 	m.closers = append(m.closers, meters.Close)
 
 	m.points = &points.Store{State: m.state, Backend: c.Backend, Embedder: c.Embedder, Dimensions: c.Dimensions, Logger: c.Logger, Metrics: meters}
-	m.recall = &recall.Service{Store: m.points}
+	m.recall = &recall.Service{Store: m.points, Reranker: c.Reranker}
 	m.audit = &audit.Service{Store: m.points}
 	m.runs = &runs.Service{Store: m.points, Gate: g, Recall: m.recall, Approvals: m.approvals, FactTTL: c.FactTTL, RunTTL: c.RunTTL, Now: c.Now}
 	return nil

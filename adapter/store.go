@@ -32,7 +32,7 @@ func (m *Monitor) Search(ctx context.Context, q api.Query) ([]api.Memory, error)
 	if q, err = m.recall.Prepare(ctx, q); err != nil {
 		return nil, check.Classify(err)
 	}
-	hits, _, err := m.recall.Search(ctx, who, q, nil)
+	hits, err := m.recall.Search(ctx, who, q)
 	if err != nil {
 		return nil, check.Classify(err)
 	}

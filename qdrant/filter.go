@@ -23,6 +23,13 @@ func selection(q *adapter.Query) (*pb.Filter, error) {
 	if own != nil {
 		where.Must = append(where.Must, pb.NewFilterAsCondition(own))
 	}
+	if len(q.IDs) > 0 {
+		ids := pointIDs(q.IDs)
+		if len(ids) == 0 {
+			return nil, nil
+		}
+		where.Must = append(where.Must, pb.NewHasID(ids...))
+	}
 	if scopes := slices.DeleteFunc(slices.Clone(q.Scopes), func(s string) bool { return s == "" }); len(scopes) > 0 {
 		where.Should = append(where.Should, keywords(scopeKey, scopes))
 	}

@@ -39,6 +39,13 @@ func selection(f *fixture) {
 	f.finds("two shelves", some, 1, 2)
 	f.finds("retired", retired, 3)
 
+	// IDs may be ignored, but they widen nothing.
+	named := query("ana")
+	named.Shelves, named.IDs = []adapter.Shelf{adapter.ShelfVouching}, []string{points[1].ID, points[2].ID, points[2].ID, points[3].ID, points[5].ID}
+	f.finds("named points of one shelf", named, 2)
+	named.Scopes, named.Shelves = []string{"bob"}, nil
+	f.finds("named points of one scope", named, 5)
+
 	answers, err := f.b.Search(f.Context(), []adapter.Query{some, none, query(), documents, retired})
 	f.must(err)
 	var sizes []int

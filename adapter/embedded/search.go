@@ -23,6 +23,7 @@ type search struct {
 	filter        *filter.Filter
 	codes         []int8
 	sketch        sketch
+	named         []*entry // those of IDs that it may return
 }
 
 func newSearch(q adapter.Query) (search, error) {
@@ -42,7 +43,7 @@ func newSearch(q adapter.Query) (search, error) {
 	q.Scopes = slices.Compact(q.Scopes)
 	f, err := filter.Parse(q.Filter)
 	codes, sketch := appendCodes(nil, q.Vector)
-	return search{q, f, codes, sketch}, err
+	return search{Query: q, filter: f, codes: codes, sketch: sketch}, err
 }
 
 func (s *search) reads(p place) bool {
@@ -73,6 +74,9 @@ func (b *Backend) Search(ctx context.Context, queries []adapter.Query) ([][]adap
 			}
 		}
 		if err == nil {
+			for i := range searches {
+				searches[i].findNamed(b.index)
+			}
 			b.index.mu.RLock() // before the next caller can change the scopes
 		}
 		return err
@@ -81,7 +85,30 @@ func (b *Backend) Search(ctx context.Context, queries []adapter.Query) ([][]adap
 		return nil, b.explain(ctx, err)
 	}
 	defer b.index.mu.RUnlock()
-	return scan(ctx, searches, scopes)
+	hits, err := scan(ctx, searches, scopes)
+	for i := range hits {
+		if s := &searches[i]; len(s.IDs) > 0 && s.Limit > 0 {
+			hits[i] = s.rankNamed()
+		}
+	}
+	return hits, err
+}
+
+// findNamed looks up the IDs of a search. It needs the follower connection, which guards the index's entries.
+func (s *search) findNamed(x *index) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(s.IDs))) {
+		if e := x.entries[id]; e != nil && s.reads(e.place) && slices.Contains(s.Scopes, e.scope) {
+			s.named = append(s.named, e)
+		}
+	}
+}
+
+func (s *search) rankNamed() []adapter.Hit {
+	r := newRanking(s)
+	for _, e := range s.named {
+		r.consider(s, e)
+	}
+	return r.hits(s.Limit)
 }
 
 // A task is part of a group, for one search.
@@ -99,7 +126,7 @@ func plan(searches []search, scopes map[string]*scope) (tasks []task, work int) 
 		step := taskSize/max(1, len(s.Vector)) + 1
 		for _, name := range s.Scopes {
 			for p, g := range scopes[name].groups {
-				if s.Limit == 0 || !s.reads(p) {
+				if s.Limit == 0 || len(s.IDs) > 0 || !s.reads(p) {
 					continue
 				}
 				work += len(g.entries) * len(s.Vector)
@@ -139,11 +166,7 @@ func scan(ctx context.Context, searches []search, scopes map[string]*scope) ([][
 		for _, other := range found[1:] {
 			r.best = append(r.best, other[i].best...)
 		}
-		r.trim(s.Limit)
-		hits[i] = make([]adapter.Hit, len(r.best))
-		for n, c := range r.best {
-			hits[i][n] = adapter.Hit{Point: c.point(), Score: c.score, Nearness: c.score}
-		}
+		hits[i] = r.hits(s.Limit)
 	}
 	return hits, nil
 }
@@ -159,10 +182,22 @@ type ranking struct {
 	floor float32 // no lower score can be a hit
 }
 
+func newRanking(s *search) ranking {
+	return ranking{make([]candidate, 0, 2*min(s.Limit, 64)), cmp.Or(s.Threshold, -math.MaxFloat32)}
+}
+
+func (r *ranking) hits(limit int) []adapter.Hit {
+	r.trim(limit)
+	hits := make([]adapter.Hit, len(r.best))
+	for n, c := range r.best {
+		hits[n] = adapter.Hit{Point: c.point(), Score: c.score, Nearness: c.score}
+	}
+	return hits
+}
+
 func (r *ranking) scan(s *search, t task) {
 	if r.best == nil {
-		r.best = make([]candidate, 0, 2*min(s.Limit, 64))
-		r.floor = cmp.Or(s.Threshold, -math.MaxFloat32)
+		*r = newRanking(s)
 	}
 	var block [blockSize]float32
 	for from := t.from; from < t.to; from += blockSize {

@@ -66,6 +66,9 @@ type Query struct {
 	Filter    json.RawMessage // on metadata, in Qdrant's REST JSON; an unknown part is an error
 	Threshold float32         // the worst score to return; none if zero
 	Limit     int
+	// IDs, if there are any, are the only points to consider. A Backend may ignore
+	// them, and recall then gets those points with a further call.
+	IDs []string
 }
 
 // A Hit is a point that a search found.

@@ -5,98 +5,154 @@ import (
 	"context"
 	"slices"
 
-	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/backend"
 	"github.com/colorfast/colorfast/adapter/internal/label"
-	"github.com/colorfast/colorfast/adapter/internal/points"
 	"github.com/colorfast/colorfast/adapter/internal/state"
-	"github.com/colorfast/colorfast/provenance"
+	"github.com/colorfast/colorfast/adapter/internal/wordindex"
 )
+
+// vectorWeight is what the nearest vector is worth, where having all of the query's words is worth about 1.
+const vectorWeight = 0.5
 
 // A ranking picks the best hits that the ledger lets a reader see. It picks by the store's
 // word and then checks, so the ledger is asked only about hits that could be returned.
 type ranking struct {
-	store *points.Store
+	*search
 	snap  *state.Snapshot
-	who   state.Reader
-	query *api.Query
-	hits  []*candidate // nearest first
-	texts map[wording]bool
-	// By answer: how many hits the ledger refused, and how many said nothing new.
-	refused, repeats []int
+	hits  []*candidate // best first
+	scale *scale       // nil unless it is for a prompt
 }
 
 type candidate struct {
 	*backend.Hit
-	answer  int
-	shelf   backend.Shelf
+	answer  *answer
+	shelf   backend.Shelf // as the store has it, until checked
+	scored  bool          // its vector was compared with the query's
+	words   wordindex.Score
+	overlap wordindex.Overlap
+	// It gets a place by its rank, which has its neighbours' credit, and is returned in order of merit.
+	rank, merit float32
+
+	wording string // empty in a document search, which keeps repeats
 	checked *label.Checked
 	out     bool
 }
 
-// A wording is equal for memories that tell the model nothing new. An untrusted copy never hides a trusted text.
-type wording struct {
-	text  string
-	trust provenance.Trust
-}
-
-func newRanking(store *points.Store, snap *state.Snapshot, who state.Reader, q *api.Query, answers [][]backend.Hit, shelves [][]backend.Shelf, shown []label.Checked) *ranking {
-	s := &ranking{store: store, snap: snap, who: who, query: q, texts: map[wording]bool{}, refused: make([]int, len(answers)), repeats: make([]int, len(answers))}
-	taken := make(map[string]bool, len(shown)+len(answers)*q.Limit)
-	for _, f := range shown {
-		taken[f.ID], s.texts[wording{f.Text, f.Label.Trust}] = true, true
-	}
-	for i, answer := range answers {
-		shelf := backend.ShelfUntrusted
-		if len(shelves[i]) > 0 {
-			shelf = shelves[i][0]
-		}
-		for j := range answer {
-			if h := &answer[j]; taken[h.ID] {
-				s.repeats[i]++
-			} else {
-				taken[h.ID], s.hits = true, append(s.hits, &candidate{Hit: h, answer: i, shelf: shelf})
+func newRanking(s *search, snap *state.Snapshot, answers []*answer) *ranking {
+	r := &ranking{search: s, snap: snap}
+	taken := make(map[string]bool, len(answers)*s.wanted())
+	for _, a := range answers {
+		for i := range a.hits {
+			if h := &a.hits[i]; !taken[h.ID] {
+				taken[h.ID], r.hits = true, append(r.hits, r.candidateOf(h, a))
 			}
 		}
 	}
-	slices.SortStableFunc(s.hits, func(a, b *candidate) int { return cmp.Compare(b.Nearness, a.Nearness) })
-	return s
+	r.order()
+	if s.forPrompt {
+		r.scale = newScale(s, r.hits)
+	}
+	r.hits = slices.DeleteFunc(r.hits, func(c *candidate) bool {
+		if label.Contains(s.shown, c.ID) {
+			c.answer.repeats++
+			return true
+		}
+		return s.forPrompt && !r.scale.bears(c)
+	})
+	if !s.Documents {
+		for _, c := range r.hits {
+			c.wording = wordindex.Wording(c.Text)
+		}
+	}
+	return r
 }
 
-func (s *ranking) choose(ctx context.Context) ([]label.Checked, error) {
-	for round := 0; ; round++ {
-		picked := s.pick()
-		unchecked := slices.DeleteFunc(slices.Clone(picked), isChecked)
-		if len(unchecked) == 0 {
-			best := make([]label.Checked, len(picked))
-			for i, c := range picked {
-				best[i] = *c.checked
-			}
-			return best, nil
+func (r *ranking) candidateOf(h *backend.Hit, a *answer) *candidate {
+	c := &candidate{Hit: h, answer: a, shelf: cmp.Or(a.shelf, h.Shelf), scored: !a.unscored}
+	if c.shelf != backend.ShelfVouching && c.shelf != backend.ShelfTrusted {
+		c.shelf = backend.ShelfUntrusted
+	}
+	r.compare(c)
+	return c
+}
+
+// order joins words and vectors. A vector's worth falls from the nearest hit to the one
+// at twice the limit, so an embedder's scale does not matter.
+func (r *ranking) order() {
+	unscored := slices.IndexFunc(r.hits, func(c *candidate) bool { return !c.scored })
+	scored := r.hits
+	if unscored >= 0 {
+		scored = r.hits[:unscored]
+	}
+	slices.SortStableFunc(scored, func(a, b *candidate) int { return cmp.Compare(b.Nearness, a.Nearness) })
+	if r.Documents || len(r.hits) == 0 {
+		return
+	}
+	near := scored[:min(len(scored), max(2*r.Limit, 16))]
+	for _, c := range near {
+		if floor := near[len(near)-1].Nearness; c.Nearness > floor {
+			c.merit = vectorWeight * (c.Nearness - floor) / (near[0].Nearness - floor)
 		}
-		if round == 3 { // so many fail that it is quicker to check them all
-			unchecked = slices.DeleteFunc(slices.Clone(s.hits), isChecked)
-		}
-		if err := s.checkAll(ctx, unchecked); err != nil {
+	}
+	for _, c := range r.hits {
+		c.rank, c.merit = c.merit+c.words.Total, c.merit+c.words.Own
+	}
+	// No run of passable messages displaces the one best match.
+	slices.MinFunc(r.hits, byMerit).rank += slices.MinFunc(r.hits, byRank).rank
+	slices.SortStableFunc(r.hits, byRank)
+}
+
+func byRank(a, b *candidate) int  { return cmp.Compare(b.rank, a.rank) }
+func byMerit(a, b *candidate) int { return cmp.Compare(b.merit, a.merit) }
+
+func (r *ranking) choose(ctx context.Context) ([]label.Checked, error) {
+	if r.reranks() {
+		if err := r.rerank(ctx); err != nil {
 			return nil, err
 		}
-		s.hits = slices.DeleteFunc(s.hits, func(c *candidate) bool { return c.out })
+	}
+	picked, err := r.pickChecked(ctx, r.Limit)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(picked, byMerit)
+	best := make([]label.Checked, len(picked))
+	for i, c := range picked {
+		best[i] = *c.checked
+	}
+	return best, nil
+}
+
+// pickChecked picks until all that it picks have passed the ledger.
+func (r *ranking) pickChecked(ctx context.Context, limit int) ([]*candidate, error) {
+	for round := 0; ; round++ {
+		picked := r.pick(limit)
+		unchecked := slices.DeleteFunc(slices.Clone(picked), isChecked)
+		if len(unchecked) == 0 {
+			return picked, nil
+		}
+		if round == 3 { // so many fail that it is quicker to check them all
+			unchecked = slices.DeleteFunc(slices.Clone(r.hits), isChecked)
+		}
+		if err := r.check(ctx, unchecked); err != nil {
+			return nil, err
+		}
+		r.hits = slices.DeleteFunc(r.hits, func(c *candidate) bool { return c.out })
 	}
 }
 
 func isChecked(c *candidate) bool { return c.checked != nil }
 
-// pick returns the nearest hits. Recall first gives a quarter of its places to
+// pick returns the best hits. Recall first gives a quarter of its places to
 // memories that vouch for an identifier, and half to trusted ones of any sort.
-func (s *ranking) pick() []*candidate {
-	limit := s.query.Limit
-	if s.query.Documents {
-		return s.hits[:min(limit, len(s.hits))]
+func (r *ranking) pick(limit int) []*candidate {
+	if r.Documents {
+		return slices.Clone(r.hits[:min(limit, len(r.hits))])
 	}
-	chosen, n := make([]bool, len(s.hits)), 0
+	chosen, n := make([]bool, len(r.hits)), 0
 	fill := func(places int, shelves ...backend.Shelf) {
-		for i := 0; i < len(s.hits) && n < places; i++ {
-			if !chosen[i] && slices.Contains(shelves, s.hits[i].shelf) {
+		for i := 0; i < len(r.hits) && n < places; i++ {
+			if !chosen[i] && slices.Contains(shelves, r.hits[i].shelf) {
 				chosen[i], n = true, n+1
 			}
 		}
@@ -105,48 +161,10 @@ func (s *ranking) pick() []*candidate {
 	fill((limit+1)/2, backend.ShelfVouching, backend.ShelfTrusted)
 	fill(limit, backend.ShelfVouching, backend.ShelfTrusted, backend.ShelfUntrusted)
 	picked := make([]*candidate, 0, n)
-	for i, c := range s.hits {
+	for i, c := range r.hits {
 		if chosen[i] {
 			picked = append(picked, c)
 		}
 	}
 	return picked
-}
-
-// checkAll gives hits their label and their true shelf, or marks them as out.
-func (s *ranking) checkAll(ctx context.Context, hits []*candidate) error {
-	ids := make([]string, len(hits))
-	for i, c := range hits {
-		ids[i] = c.ID
-	}
-	states, err := s.snap.Points(ids)
-	if err != nil {
-		return err
-	}
-	q := s.query
-	for i, c := range hits {
-		stored, f := states[i], label.Checked{}
-		switch {
-		case stored.Record == nil && q.Documents && !c.Message && (c.Scope == "" || s.who.Reads(c.Scope)):
-			f.Memory = api.Memory{ID: c.ID, Text: c.Text, Metadata: c.Metadata, Status: api.Unrecorded}
-		case stored.Live() && s.who.Reads(stored.Memory().Scope) && (!q.Documents || stored.Memory().Role == ""):
-			f = s.store.Check(ctx, s.snap, s.who, stored, &c.Point)
-		}
-		f.Score, c.checked, c.shelf = c.Score, &f, backend.ShelfUntrusted
-		if !f.Label.Trust.Taints() {
-			c.shelf = label.ShelfOf(stored)
-		}
-		switch text := (wording{f.Text, f.Label.Trust}); {
-		case f.Status == "" || f.Label.Trust < q.MinTrust:
-			c.out = true
-			s.refused[c.answer]++
-		case q.Documents:
-		case s.texts[text]:
-			c.out = true
-			s.repeats[c.answer]++
-		default:
-			s.texts[text] = true
-		}
-	}
-	return nil
 }

@@ -6,13 +6,19 @@ import (
 	"context"
 	"slices"
 
+	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/points"
 	"github.com/colorfast/colorfast/adapter/internal/state"
 )
 
 // A Service reads one store.
-type Service struct{ *points.Store }
+type Service struct {
+	*points.Store
+	Reranker api.Reranker // nil if there is none
+
+	indexes indexes
+}
 
 // History returns a conversation's last messages, oldest first; all of them if last is 0.
 func (s *Service) History(ctx context.Context, snap *state.Snapshot, who state.Reader, last int) ([]label.Checked, error) {

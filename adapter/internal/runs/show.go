@@ -28,8 +28,8 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	if req.Recall == api.All {
 		recalled, err = s.Recall.List(ctx, snap, r.Reader, api.Listing{})
 		recalled = slices.DeleteFunc(recalled, func(f label.Checked) bool { return f.Label.Trust < minTrust || label.Contains(history, f.ID) })
-	} else if req.Recall > 0 && len(req.Vector) > 0 {
-		recalled, snap, err = s.Recall.Search(ctx, r.Reader, api.Query{Text: req.Text, Vector: req.Vector, Limit: req.Recall, MinTrust: minTrust}, history)
+	} else if req.Recall > 0 && (len(req.Vector) > 0 || !check.Blank(req.Text)) {
+		recalled, snap, err = s.Recall.ForPrompt(ctx, snap, r.Reader, api.Query{Text: req.Text, Vector: req.Vector, Limit: req.Recall, MinTrust: minTrust}, history)
 	}
 	if err != nil {
 		return api.Run{}, nil, err

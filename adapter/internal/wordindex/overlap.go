@@ -1,0 +1,56 @@
+package wordindex
+
+// An Overlap says what a text has in common with a query.
+type Overlap struct {
+	// Share is how much of the query's words, by weight, the text has, or else its question does.
+	Share float32
+
+	// The rest is for an answer.
+	Answer   bool
+	Question string  // the ID of the message before it
+	Likeness float32 // of that message's words and the query's, numbers aside; from 0 to 1
+}
+
+// Overlap compares a text with the query.
+func (s Scores) Overlap(id string) (o Overlap) {
+	x := s.index
+	n, ok := x.numbers[id]
+	if !ok {
+		return o
+	}
+	question := x.question(n)
+	common := 0
+	for _, t := range s.terms {
+		asked := question >= 0 && x.has(question, t.Term)
+		if asked || x.has(n, t.Term) {
+			o.Share += t.share
+		}
+		if asked && !t.Numeric() {
+			common++
+		}
+	}
+	if o.Answer = x.docs[n].answer; question >= 0 {
+		o.Question = x.docs[question].id
+		o.Likeness = float32(2*common) / float32(max(1, s.words+int(x.docs[question].words)))
+	}
+	return o
+}
+
+// question returns the message that a text answers, or a negative number.
+func (x *Index) question(n int32) int32 {
+	if d := &x.docs[n]; d.answer && d.previous >= 0 && !x.docs[d.previous].answer {
+		return d.previous
+	}
+	return -1
+}
+
+// Beyond returns those of some terms that a text lacks.
+func (x *Index) Beyond(id string, terms []Term) (lacked []Term) {
+	n, ok := x.numbers[id]
+	for _, term := range terms {
+		if !ok || !x.has(n, term) {
+			lacked = append(lacked, term)
+		}
+	}
+	return lacked
+}
