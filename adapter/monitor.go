@@ -13,6 +13,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/approvals"
 	"github.com/colorfast/colorfast/adapter/internal/audit"
+	"github.com/colorfast/colorfast/adapter/internal/catalog"
 	"github.com/colorfast/colorfast/adapter/internal/check"
 	"github.com/colorfast/colorfast/adapter/internal/metrics"
 	"github.com/colorfast/colorfast/adapter/internal/points"
@@ -34,6 +35,7 @@ type Monitor struct {
 	runs      *runs.Service
 	approvals *approvals.Service
 	audit     *audit.Service
+	catalog   *catalog.Service
 
 	closers []func() error // in the order of opening
 	close   func() error
@@ -94,6 +96,7 @@ func (m *Monitor) open(ctx context.Context, c Config) error {
 	m.points = &points.Store{State: m.state, Backend: c.Backend, Embedder: c.Embedder, Dimensions: c.Dimensions, Logger: c.Logger, Metrics: meters}
 	m.recall = &recall.Service{Store: m.points, Reranker: c.Reranker}
 	m.audit = &audit.Service{Store: m.points}
+	m.catalog = catalog.New(m.points, m.approvals)
 	m.runs = &runs.Service{Store: m.points, Gate: g, Recall: m.recall, Approvals: m.approvals, FactTTL: c.FactTTL, RunTTL: c.RunTTL, Now: c.Now}
 	return nil
 }

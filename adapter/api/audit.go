@@ -19,7 +19,7 @@ type Entry struct {
 	Erased  bool             `json:"erased,omitzero"`
 
 	Memory  string       `json:"memory,omitzero"` // the point ID
-	Text    string       `json:"text,omitzero"`   // the memory's text, in Why only
+	Text    string       `json:"text,omitzero"`   // the memory's text, in Why and Find only
 	Fact    Fact         `json:"fact,omitzero"`
 	Tool    string       `json:"tool,omitzero"`
 	Input   string       `json:"input,omitzero"`
@@ -27,6 +27,12 @@ type Entry struct {
 	Outcome gate.Outcome `json:"verdict,omitzero"`
 	Reason  string       `json:"reason,omitzero"`
 	By      string       `json:"by,omitzero"`
+
+	// Status says that a memory is rewritten or missing and, in Find, why any record is out of use.
+	Status Status `json:"status,omitzero"`
+	// In Find, a revocation's terms are these, and its Label's source, domain and scope.
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"`
 }
 
 // A LogQuery selects records. Empty fields match all.

@@ -11,6 +11,7 @@ type Monitor interface {
 	Store
 	Approvals
 	Audit
+	Queries
 	Close() error
 }
 

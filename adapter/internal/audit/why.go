@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/points"
-	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/internal/ledger"
 )
 
@@ -42,26 +40,5 @@ func (s *Service) Why(ctx context.Context, id string) (_ []api.Entry, err error)
 			queued[pos], records = true, append(records, r)
 		}
 	}
-
-	states, err := snap.PointsOf(records)
-	if err != nil {
-		return nil, err
-	}
-	memories, err := s.Fetch(ctx, snap, state.Reader{}, states)
-	if err != nil {
-		return nil, err
-	}
-	byID := map[string]label.Checked{}
-	for _, f := range memories {
-		byID[f.ID] = f
-	}
-	entries := make([]api.Entry, len(records))
-	for i, r := range records {
-		entries[i] = snap.Describe(r)
-		f := byID[entries[i].Memory]
-		if entries[i].Text = f.Text; f.Status == api.Rewritten || f.Status == api.Missing {
-			entries[i].Label.Trust, entries[i].Reason = f.Label.Trust, "the point is "+string(f.Status)
-		}
-	}
-	return entries, nil
+	return s.Describe(ctx, snap, records)
 }

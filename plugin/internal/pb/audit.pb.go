@@ -39,6 +39,9 @@ type Entry struct {
 	Outcome       string                 `protobuf:"bytes,13,opt,name=outcome" json:"outcome,omitempty"`
 	Reason        string                 `protobuf:"bytes,14,opt,name=reason" json:"reason,omitempty"`
 	By            string                 `protobuf:"bytes,15,opt,name=by" json:"by,omitempty"`
+	Status        string                 `protobuf:"bytes,16,opt,name=status" json:"status,omitempty"`
+	Since         *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=since" json:"since,omitempty"`
+	Until         *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=until" json:"until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -176,6 +179,27 @@ func (x *Entry) GetBy() string {
 		return x.By
 	}
 	return ""
+}
+
+func (x *Entry) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *Entry) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *Entry) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
 }
 
 type LogQuery struct {
@@ -938,7 +962,7 @@ var File_colorfast_audit_proto protoreflect.FileDescriptor
 
 const file_colorfast_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x15colorfast/audit.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x84\x03\n" +
+	"\x15colorfast/audit.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x04\n" +
 	"\x05Entry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x120\n" +
@@ -955,7 +979,10 @@ const file_colorfast_audit_proto_rawDesc = "" +
 	"\x04risk\x18\f \x01(\tR\x04risk\x12\x18\n" +
 	"\aoutcome\x18\r \x01(\tR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x0e \x01(\tR\x06reason\x12\x0e\n" +
-	"\x02by\x18\x0f \x01(\tR\x02by\"\xa4\x02\n" +
+	"\x02by\x18\x0f \x01(\tR\x02by\x12\x16\n" +
+	"\x06status\x18\x10 \x01(\tR\x06status\x120\n" +
+	"\x05since\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
+	"\x05until\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\xa4\x02\n" +
 	"\bLogQuery\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\x14\n" +
 	"\x05kinds\x18\x02 \x03(\tR\x05kinds\x12\x16\n" +
@@ -1066,38 +1093,40 @@ var file_colorfast_audit_proto_goTypes = []any{
 var file_colorfast_audit_proto_depIdxs = []int32{
 	12, // 0: colorfast.plugin.v2.Entry.label:type_name -> colorfast.plugin.v2.Label
 	13, // 1: colorfast.plugin.v2.Entry.fact:type_name -> colorfast.plugin.v2.Fact
-	14, // 2: colorfast.plugin.v2.LogQuery.since:type_name -> google.protobuf.Timestamp
-	14, // 3: colorfast.plugin.v2.LogQuery.until:type_name -> google.protobuf.Timestamp
-	14, // 4: colorfast.plugin.v2.Revocation.since:type_name -> google.protobuf.Timestamp
-	14, // 5: colorfast.plugin.v2.Revocation.until:type_name -> google.protobuf.Timestamp
-	0,  // 6: colorfast.plugin.v2.Impact.actions:type_name -> colorfast.plugin.v2.Entry
-	15, // 7: colorfast.plugin.v2.EntriesReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 8: colorfast.plugin.v2.EntriesReply.value:type_name -> colorfast.plugin.v2.Entry
-	15, // 9: colorfast.plugin.v2.ImpactReply.error:type_name -> colorfast.plugin.v2.Error
-	4,  // 10: colorfast.plugin.v2.ImpactReply.value:type_name -> colorfast.plugin.v2.Impact
-	15, // 11: colorfast.plugin.v2.CheckpointReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 12: colorfast.plugin.v2.CheckpointReply.value:type_name -> colorfast.plugin.v2.Checkpoint
-	15, // 13: colorfast.plugin.v2.ReportReply.error:type_name -> colorfast.plugin.v2.Error
-	7,  // 14: colorfast.plugin.v2.ReportReply.value:type_name -> colorfast.plugin.v2.Report
-	16, // 15: colorfast.plugin.v2.Audit.Why:input_type -> colorfast.plugin.v2.Ref
-	1,  // 16: colorfast.plugin.v2.Audit.Log:input_type -> colorfast.plugin.v2.LogQuery
-	2,  // 17: colorfast.plugin.v2.Audit.Revoke:input_type -> colorfast.plugin.v2.Revocation
-	17, // 18: colorfast.plugin.v2.Audit.Lift:input_type -> colorfast.plugin.v2.Signed
-	3,  // 19: colorfast.plugin.v2.Audit.Forget:input_type -> colorfast.plugin.v2.Erasure
-	18, // 20: colorfast.plugin.v2.Audit.Checkpoint:input_type -> colorfast.plugin.v2.Empty
-	6,  // 21: colorfast.plugin.v2.Audit.Verify:input_type -> colorfast.plugin.v2.Verification
-	8,  // 22: colorfast.plugin.v2.Audit.Why:output_type -> colorfast.plugin.v2.EntriesReply
-	8,  // 23: colorfast.plugin.v2.Audit.Log:output_type -> colorfast.plugin.v2.EntriesReply
-	9,  // 24: colorfast.plugin.v2.Audit.Revoke:output_type -> colorfast.plugin.v2.ImpactReply
-	19, // 25: colorfast.plugin.v2.Audit.Lift:output_type -> colorfast.plugin.v2.Reply
-	9,  // 26: colorfast.plugin.v2.Audit.Forget:output_type -> colorfast.plugin.v2.ImpactReply
-	10, // 27: colorfast.plugin.v2.Audit.Checkpoint:output_type -> colorfast.plugin.v2.CheckpointReply
-	11, // 28: colorfast.plugin.v2.Audit.Verify:output_type -> colorfast.plugin.v2.ReportReply
-	22, // [22:29] is the sub-list for method output_type
-	15, // [15:22] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	14, // 2: colorfast.plugin.v2.Entry.since:type_name -> google.protobuf.Timestamp
+	14, // 3: colorfast.plugin.v2.Entry.until:type_name -> google.protobuf.Timestamp
+	14, // 4: colorfast.plugin.v2.LogQuery.since:type_name -> google.protobuf.Timestamp
+	14, // 5: colorfast.plugin.v2.LogQuery.until:type_name -> google.protobuf.Timestamp
+	14, // 6: colorfast.plugin.v2.Revocation.since:type_name -> google.protobuf.Timestamp
+	14, // 7: colorfast.plugin.v2.Revocation.until:type_name -> google.protobuf.Timestamp
+	0,  // 8: colorfast.plugin.v2.Impact.actions:type_name -> colorfast.plugin.v2.Entry
+	15, // 9: colorfast.plugin.v2.EntriesReply.error:type_name -> colorfast.plugin.v2.Error
+	0,  // 10: colorfast.plugin.v2.EntriesReply.value:type_name -> colorfast.plugin.v2.Entry
+	15, // 11: colorfast.plugin.v2.ImpactReply.error:type_name -> colorfast.plugin.v2.Error
+	4,  // 12: colorfast.plugin.v2.ImpactReply.value:type_name -> colorfast.plugin.v2.Impact
+	15, // 13: colorfast.plugin.v2.CheckpointReply.error:type_name -> colorfast.plugin.v2.Error
+	5,  // 14: colorfast.plugin.v2.CheckpointReply.value:type_name -> colorfast.plugin.v2.Checkpoint
+	15, // 15: colorfast.plugin.v2.ReportReply.error:type_name -> colorfast.plugin.v2.Error
+	7,  // 16: colorfast.plugin.v2.ReportReply.value:type_name -> colorfast.plugin.v2.Report
+	16, // 17: colorfast.plugin.v2.Audit.Why:input_type -> colorfast.plugin.v2.Ref
+	1,  // 18: colorfast.plugin.v2.Audit.Log:input_type -> colorfast.plugin.v2.LogQuery
+	2,  // 19: colorfast.plugin.v2.Audit.Revoke:input_type -> colorfast.plugin.v2.Revocation
+	17, // 20: colorfast.plugin.v2.Audit.Lift:input_type -> colorfast.plugin.v2.Signed
+	3,  // 21: colorfast.plugin.v2.Audit.Forget:input_type -> colorfast.plugin.v2.Erasure
+	18, // 22: colorfast.plugin.v2.Audit.Checkpoint:input_type -> colorfast.plugin.v2.Empty
+	6,  // 23: colorfast.plugin.v2.Audit.Verify:input_type -> colorfast.plugin.v2.Verification
+	8,  // 24: colorfast.plugin.v2.Audit.Why:output_type -> colorfast.plugin.v2.EntriesReply
+	8,  // 25: colorfast.plugin.v2.Audit.Log:output_type -> colorfast.plugin.v2.EntriesReply
+	9,  // 26: colorfast.plugin.v2.Audit.Revoke:output_type -> colorfast.plugin.v2.ImpactReply
+	19, // 27: colorfast.plugin.v2.Audit.Lift:output_type -> colorfast.plugin.v2.Reply
+	9,  // 28: colorfast.plugin.v2.Audit.Forget:output_type -> colorfast.plugin.v2.ImpactReply
+	10, // 29: colorfast.plugin.v2.Audit.Checkpoint:output_type -> colorfast.plugin.v2.CheckpointReply
+	11, // 30: colorfast.plugin.v2.Audit.Verify:output_type -> colorfast.plugin.v2.ReportReply
+	24, // [24:31] is the sub-list for method output_type
+	17, // [17:24] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_colorfast_audit_proto_init() }

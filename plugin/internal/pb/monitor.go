@@ -9,6 +9,7 @@ type MonitorClient interface {
 	StoreClient
 	ApprovalsClient
 	AuditClient
+	QueriesClient
 }
 
 // A MonitorServer answers all of them.
@@ -18,6 +19,7 @@ type MonitorServer interface {
 	StoreServer
 	ApprovalsServer
 	AuditServer
+	QueriesServer
 }
 
 // NewMonitorClient returns the clients of all services, on one connection.
@@ -28,7 +30,8 @@ func NewMonitorClient(conn grpc.ClientConnInterface) MonitorClient {
 		StoreClient
 		ApprovalsClient
 		AuditClient
-	}{NewProcessClient(conn), NewRunsClient(conn), NewStoreClient(conn), NewApprovalsClient(conn), NewAuditClient(conn)}
+		QueriesClient
+	}{NewProcessClient(conn), NewRunsClient(conn), NewStoreClient(conn), NewApprovalsClient(conn), NewAuditClient(conn), NewQueriesClient(conn)}
 }
 
 // RegisterMonitorServer registers all services.
@@ -38,4 +41,5 @@ func RegisterMonitorServer(r grpc.ServiceRegistrar, s MonitorServer) {
 	RegisterStoreServer(r, s)
 	RegisterApprovalsServer(r, s)
 	RegisterAuditServer(r, s)
+	RegisterQueriesServer(r, s)
 }
