@@ -1,16 +1,13 @@
 package gate
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
@@ -25,37 +22,41 @@ const (
 
 // A Call is a tool call, read by the policy.
 type Call struct {
-	Tool    string // as the policy spells it, if it lists the tool
-	Listed  bool
-	Risk    provenance.Risk
-	Returns Returns
-	Input   string // the bytes that were read, and that the tool must get
+	Tool         string // as the policy spells it, if it lists the tool
+	Listed       bool
+	Risk         provenance.Risk
+	Returns      Returns
+	KeptForOther bool   // the user may not confirm it in the chat
+	Input        string // the bytes that were read, and that the tool must get
 	// Args holds the guarded values, and the links and addresses inside free ones.
 	Args  []Arg
 	Free  []string // the leaves of free arguments
 	Cites []string // memory IDs from the host
+	// Used and Unlisted are the paths in the input that the policy lists, and those that it does not.
+	Used, Unlisted []string
 
-	rule *rule
+	gate   *Gate
+	rule   *rule
+	others []string // what else the model wrote: choices, and keys that are no values
 }
 
 // An Arg is one value to check.
 type Arg struct {
-	Name string
+	Name string // its path
 	prose.Value
 	Link bool // found inside a free argument
 
-	standing  Standing
-	contested bool
+	minor prose.Value // for an amount in cents, the number as it was given
 }
 
 // Parse reads a tool's input. With an error the call must be denied; the Call then has no Args.
 // The error holds nothing of the input.
 func (g *Gate) Parse(tool, input string) (*Call, error) {
-	c := &Call{Tool: tool, rule: unlisted}
+	c := &Call{Tool: tool, gate: g, rule: unlisted}
 	if r := g.tools[foldName(tool)]; r != nil {
 		c.Tool, c.Listed, c.rule = r.name, true, r
 	}
-	c.Risk, c.Returns = c.rule.Risk, c.rule.Returns
+	c.Risk, c.Returns, c.KeptForOther = c.rule.Risk, c.rule.Returns, c.rule.Approver == Other
 	if len(input) > MaxInput {
 		return c, fmt.Errorf("the input has %d bytes; the limit is %d", len(input), MaxInput)
 	}
@@ -66,12 +67,14 @@ func (g *Gate) Parse(tool, input string) (*Call, error) {
 	var err error
 	if strings.HasPrefix(c.Input, "{") {
 		err = c.readObject()
-	} else {
-		err = c.add("input", c.rule.kindOf("input"), c.Input, false)
+	} else if c.Input != "" {
+		at, _ := c.enter(place{path: c.rule.args}, "input")
+		err = c.add(at, c.Input, false)
 	}
 	if err != nil {
-		c.Args, c.Free = nil, nil
+		c.Args, c.Free, c.others = nil, nil, nil
 	}
+	c.convertCents()
 	return c, err
 }
 
@@ -92,18 +95,21 @@ func strip(input string) string {
 	return strings.TrimSpace(s)
 }
 
-func (c *Call) add(name string, kind provenance.Kind, text string, number bool) error {
+// add takes one leaf of the input.
+func (c *Call) add(at place, text string, number bool) error {
+	kind := cmp.Or(at.kind, provenance.Text)
 	switch {
 	case text == "":
 	case kind == provenance.Free:
-		c.Free = append(c.Free, text)
-		for _, link := range prose.Links(text) {
-			c.Args = append(c.Args, Arg{Name: name, Value: link, Link: true})
-		}
+		c.addFree(at.name, text)
+	case slices.Contains(at.choices, text):
+		c.others = append(c.others, text)
+	case at.choices != nil:
+		c.Args = append(c.Args, Arg{Name: at.name, Value: prose.Value{Kind: kind, Raw: text}})
 	case number:
-		c.Args = append(c.Args, Arg{Name: name, Value: prose.ParseNumber(kind, text)})
+		c.Args = append(c.Args, Arg{Name: at.name, Value: prose.ParseNumber(kind, text)})
 	default:
-		c.Args = append(c.Args, Arg{Name: name, Value: prose.Parse(kind, text)})
+		c.addText(at.name, prose.ParseArgument(kind, text))
 	}
 	if len(c.Args) > MaxValues {
 		return fmt.Errorf("the input has over %d values to check", MaxValues)
@@ -111,95 +117,39 @@ func (c *Call) add(name string, kind provenance.Kind, text string, number bool) 
 	return nil
 }
 
-type reader struct {
-	jsontext.Decoder
-	buffer bytes.Buffer
+func (c *Call) addFree(name, text string) {
+	c.Free = append(c.Free, text)
+	for _, link := range prose.Links(text) {
+		c.Args = append(c.Args, Arg{Name: name, Value: link, Link: true})
+	}
 }
 
-var readers = sync.Pool{New: func() any { return new(reader) }}
-
-func (c *Call) readObject() error {
-	r := readers.Get().(*reader)
-	defer readers.Put(r)
-	r.buffer.Reset()
-	r.buffer.WriteString(c.Input)
-	r.Reset(&r.buffer, jsontext.AllowDuplicateNames(true)) // found below, in any letter case
-	c.Args = make([]Arg, 0, 2)
-	err := c.read(&r.Decoder, "", "")
-	var syntax *jsontext.SyntacticError
-	switch {
-	case errors.As(err, &syntax):
-		return fmt.Errorf("the input is broken JSON, at byte %d", syntax.ByteOffset)
-	case err == nil && r.InputOffset() < int64(len(c.Input)):
-		return fmt.Errorf("the input goes on after its JSON object, at byte %d", r.InputOffset())
-	}
-	return err
-}
-
-// read takes one JSON value. The kind is empty for the outermost object.
-func (c *Call) read(d *jsontext.Decoder, name string, kind provenance.Kind) error {
-	token, err := d.ReadToken()
-	if err != nil {
-		return err
-	}
-	open := token.Kind()
-	switch {
-	case open == 'n':
-		return nil
-	case open != '{' && open != '[':
-		return c.add(name, kind, token.String(), open == '0')
-	case d.StackDepth() > MaxNesting:
-		return fmt.Errorf("the input is nested over %d deep", MaxNesting)
-	}
-	var keys keySet
-	for d.PeekKind() != open+2 { // } follows { by two, as ] does [
-		memberName, memberKind := name, kind
-		if open == '{' {
-			if token, err = d.ReadToken(); err != nil {
-				return err
+// addText takes a value, or each address of a list with its display name.
+func (c *Call) addText(name string, v prose.Value) {
+	if v.Kind == provenance.Email && !v.Valid() {
+		if addresses, names, ok := prose.Addresses(v.Raw); ok && len(addresses) > 0 {
+			for _, address := range addresses {
+				c.Args = append(c.Args, Arg{Name: name, Value: address})
 			}
-			key := token.String()
-			switch {
-			case !keys.add(foldName(key)):
-				err = errors.New("the input has the same key twice")
-			case kind == "":
-				memberName, memberKind = key, c.rule.kindOf(key)
-			case kind == provenance.Free:
-				err = c.add(name, kind, key, false)
-			default:
-				err = c.add(name, provenance.Text, key, false)
+			for _, display := range names {
+				c.addFree(name, display)
 			}
-			if err != nil {
-				return err
-			}
-		}
-		if err := c.read(d, memberName, memberKind); err != nil {
-			return err
+			return
 		}
 	}
-	_, err = d.ReadToken()
-	return err
+	c.Args = append(c.Args, Arg{Name: name, Value: v})
 }
 
-// A keySet needs no allocation while it is small.
-type keySet struct {
-	few  [8]string
-	n    int
-	more map[string]bool
-}
-
-func (s *keySet) add(key string) bool {
-	if slices.Contains(s.few[:s.n], key) || s.more[key] {
-		return false
+// Page returns the link that the call goes to. It is not valid unless there is exactly one.
+func (c *Call) Page() (page prose.Value) {
+	for _, a := range c.Args {
+		if a.Kind != provenance.URL || a.Link {
+			continue
+		}
+		if page.Raw != "" {
+			return prose.Value{}
+		}
+		page = a.Value
 	}
-	if s.n < len(s.few) {
-		s.few[s.n] = key
-		s.n++
-		return true
-	}
-	if s.more == nil {
-		s.more = map[string]bool{}
-	}
-	s.more[key] = true
-	return true
+	return page
 }

@@ -56,7 +56,7 @@ func TestStatements(t *testing.T) {
 		`{"account": "A-1"`:                    "",
 	} {
 		var got []string
-		for _, s := range call.Statements(result, call.Echo()) {
+		for _, s := range call.Read(result).Statements {
 			got = append(got, fmt.Sprintf("%s:%s:%t", s.Subject, s.Value.Key, s.Echoed))
 		}
 		if strings.Join(got, " ") != want {

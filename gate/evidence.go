@@ -1,153 +1,73 @@
 package gate
 
 import (
-	"slices"
-
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// evidence is all that the run and the ledger say of one value.
-type evidence struct {
-	requested bool
-	prose     Origin // the first trusted prose in the run that names it
-	untrusted Origin // the first untrusted text that names it
-	born      bool   // born untrusted
-	lowest    provenance.Trust
-	supported bool // some text in the run names it, and lowest is their lowest trust
+// Evidence answers the gate's questions about the ledger. The gate asks only what a decision needs.
+type Evidence interface {
+	// Standing returns what every run of the scope has shown of a value.
+	Standing(v prose.Value) (Standing, error)
+	// About returns the live facts about these subjects, with or without their legal form.
+	About(subjects []prose.Key) ([]Fact, error)
+	// Replaces reports whether a fact took the place of another value for its subject.
+	Replaces(f Fact) (bool, error)
+	// Acts returns the calls that ran in this conversation after a place in the order of events.
+	Acts(after int64) ([]Act, error)
+	// Spent returns the amounts that a tool's allowance has paid in the last 24 hours. One that was erased is "".
+	Spent(tool string) ([]string, error)
+	// Leads returns where this conversation's results have named a value.
+	Leads(v prose.Value) (Leads, error)
+	// Written returns when a value, by one of its folds, first stood unvouched in an argument of a tainted run.
+	Written(v prose.Value, folds []prose.Key) (Origin, error)
 }
 
-func (r *Run) evidence(a *Arg) evidence {
-	e := evidence{lowest: provenance.System}
-	var trusted Origin
-	switch {
-	case a.Token():
-		if n, ok := r.named[a.Key]; ok {
-			e.requested, e.prose, trusted = n.request == r.requestNumber, n.vouch, n.first
-			e.lowest, e.supported = n.lowest, true
-		}
-		if n, ok := r.untrusted[a.Fold]; ok {
-			e.untrusted, e.lowest, e.supported = n.first, min(e.lowest, n.lowest), true
-		}
-	case a.Phrase():
-		e.requested = r.request.Names(a.Value)
-		for i := range r.passages {
-			p := &r.passages[i]
-			if !p.Names(a.Value) || p.echo.names(a.Value) {
-				continue
-			}
-			e.lowest, e.supported = min(e.lowest, p.trust), true
-			if p.trust.Taints() {
-				e.untrusted = e.untrusted.orEarlier(p.Origin)
-			} else if p.trust.Vouches() {
-				e.prose = e.prose.orEarlier(p.Origin)
-			}
-		}
-		trusted = e.prose
-	}
-	trusted = trusted.orEarlier(a.standing.Named)
-	e.untrusted = e.untrusted.orEarlier(a.standing.Sighted)
-	e.born = e.untrusted.At != 0 && !trusted.Before(e.untrusted)
-	return e
+// An Origin says when a text was first written, and lets the monitor find its record.
+// The zero Origin is "never".
+type Origin struct {
+	At  int64 // a place in the order of events, from 1
+	Ref int   // the monitor's own number for the record
 }
 
-// copied reports whether the request names a value that was born untrusted and that no fact holds.
-func (r *Run) copied(a *Arg) bool {
-	e := r.evidence(a)
-	return e.requested && e.born && len(a.standing.Facts) == 0 && a.Kind != provenance.Amount && !a.Link
+// Before reports whether o happened, and other later or never.
+func (o Origin) Before(other Origin) bool { return o.At != 0 && (other.At == 0 || o.At < other.At) }
+
+func (o Origin) orEarlier(other Origin) Origin {
+	if other.Before(o) {
+		return other
+	}
+	return o
 }
 
-func (g *Gate) vouched(a *Arg, e *evidence) bool {
-	return e.requested || len(a.standing.Facts) > 0 ||
-		a.Kind != provenance.Text && e.prose.At != 0 && !e.born || g.knows(&a.Value)
+// Standing is what the ledger knows of a value.
+type Standing struct {
+	Facts    []Fact // the live facts that hold it, of any kind
+	Named    Origin // when a trusted source first named it
+	Sighted  Origin // when it first came out of a tainted run
+	Declined Origin // when a person first declined a call in which it lacked support
 }
 
-// spelledByRequest reports whether the request alone spells a value out.
-func (r *Run) spelledByRequest(a *Arg, e *evidence) bool {
-	return e.requested && !e.born && (a.Kind != provenance.Amount || !r.severalAmounts)
+// A Fact is a live fact, as far as a decision needs it.
+type Fact struct {
+	Ref       int
+	Domain    string
+	Subject   string
+	Kind      provenance.Kind
+	Trust     provenance.Trust
+	Contested bool // it is a remembered approval, and a domain has since given another value
 }
 
-// spelledByFacts reports whether facts about one subject spell a value out.
-func spelledByFacts(a *Arg, e *evidence, subject prose.Key, k int) bool {
-	if !e.born || a.Kind == provenance.Amount {
-		k = 1
-	}
-	return subject != "" && corroborated(a.standing.Facts, subject, k)
+// An Act is a call that ran. Tool is empty if its record was erased.
+type Act struct {
+	At          int64
+	Tool, Input string
 }
 
-// corroborated reports whether k domains or one remembered approval hold a value,
-// for one subject or, if that is empty, for any.
-func corroborated(facts []Fact, subject prose.Key, k int) bool {
-	about := func(f Fact) bool { return subject == "" || f.Subject == subject }
-	for i, f := range facts {
-		if !about(f) {
-			continue
-		}
-		if !slices.ContainsFunc(facts[:i], func(other Fact) bool { return about(other) && other.Domain == f.Domain }) {
-			k--
-		}
-		if k == 0 || f.Trust == provenance.UserConfirmed {
-			return true
-		}
-	}
-	return false
-}
-
-// sharedSubject reports whether one subject serves every value that rests on facts.
-func (r *Run) sharedSubject(c *Call, candidates []Fact) bool {
-next:
-	for _, f := range candidates {
-		for i := range c.Args {
-			a := &c.Args[i]
-			if a.Link {
-				continue
-			}
-			if e := r.evidence(a); !r.spelledByRequest(a, &e) && !spelledByFacts(a, &e, f.Subject, c.rule.Domains) {
-				continue next
-			}
-		}
-		return true
-	}
-	return false
-}
-
-// orders reports whether a value is part of what makes one order differ from another.
-func (a *Arg) orders() bool { return !a.Link && a.Kind != provenance.Text }
-
-// repeats reports whether a call has the values of one already allowed for this
-// request. Adding a value or leaving one out does not make it a new order.
-func (r *Run) repeats(c *Call) bool {
-	for _, earlier := range r.allowed {
-		added := slices.ContainsFunc(c.Args, func(a Arg) bool { return a.orders() && !slices.Contains(earlier, a.Fold) })
-		dropped := slices.ContainsFunc(earlier, func(fold prose.Key) bool {
-			return !slices.ContainsFunc(c.Args, func(a Arg) bool { return a.Fold == fold })
-		})
-		if !added || !dropped {
-			return true
-		}
-	}
-	return false
-}
-
-// trustOf gives a value the lowest trust among the texts and facts that support it.
-// Cited memories that name it come first. If nothing does, it has the run's lowest.
-func (r *Run) trustOf(c *Call, a *Arg, e *evidence) provenance.Trust {
-	lowest, found := provenance.System, false
-	for _, id := range c.Cites {
-		if t, ok := r.cited[id]; ok && (prose.NewPassage(t.Text).Names(a.Value) || a.Token() &&
-			slices.ContainsFunc(prose.Mentions(t.Text), func(m prose.Mention) bool { return m.Key == a.Key })) {
-			lowest, found = min(lowest, t.Trust), true
-		}
-	}
-	if found {
-		return lowest
-	}
-	lowest, found = e.lowest, e.supported
-	for _, f := range a.standing.Facts {
-		lowest, found = min(lowest, f.Trust), true
-	}
-	if found {
-		return lowest
-	}
-	return r.lowest
+// Leads says when a value first stood in a result of this conversation.
+type Leads struct {
+	Author   Origin // in a listed author's own words
+	Stranger Origin // in any untrusted result
+	Seen     Origin // as a link
+	Site     Origin // as a link in an allowed page of its own host
 }

@@ -1,53 +1,173 @@
 package gate
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// Evidence answers the gate's questions about the ledger.
-type Evidence interface {
-	// Standing returns what the ledger knows of a value.
-	Standing(v prose.Value) (Standing, error)
-	// OnRecord reports whether a subject that the request names has a value of this kind.
-	OnRecord(kind provenance.Kind) (bool, error)
-}
-
 // A Judgement is all that the gate has to say of a call.
 type Judgement struct {
-	Decision
-	Findings  []Finding // the values that lack support
-	Support   []int     // the records that vouch for the others
-	Believed  bool      // the result can be believed
-	Retryable bool      // the call could fare better in a clean run
+	Outcome  Outcome
+	Cause    Problem   // empty if allowed
+	Reason   string    // a sentence with no value in it
+	Findings []Finding // the values that lack support
+	Support  []int     // the records that vouch for the others
+
+	Believed  bool   // the result can be believed
+	Doubt     string // why not, if an argument is the cause
+	Retryable bool   // the call could fare better in a clean run
+
+	// What later decisions need to know. The first two count only if the call runs.
+	Allowance string      // the amount that the tool's allowance pays
+	Followed  int         // how many of its links only Tool.Follow vouches for
+	Written   []prose.Key // for Evidence.Written; nil if the policy has no use for it
+}
+
+// A Finding is a value that lacks support.
+type Finding struct {
+	Arg       *Arg
+	Problem   Problem
+	FirstSeen Origin // the untrusted text that first named it
+	OnRecord  []int  // the facts of its kind about subjects that the request names
+}
+
+// MaxFindings is the most findings of one call, and the most facts in one finding.
+const MaxFindings = 32
+
+// A trial is one call being judged.
+type trial struct {
+	gate     *Gate
+	call     *Call
+	run      *Run
+	evidence Evidence
+	err      error // the first question that the ledger could not answer
+
+	onAllowance bool // the amount is one that the user did not name
+	cause       Problem
+	failed      *value // the value that cause is about, if any
+	followed    int
+
+	// Gathered at first use.
+	values   []*value
+	subjects map[*message]*subjects
 }
 
 // Judge decides a call. With an error the call must be denied.
 func (g *Gate) Judge(c *Call, r *Run, e Evidence) (Judgement, error) {
-	if g.preset.needs(c.Risk, r) != nothing || c.Returns.Domain != "" && r.Tainted() {
-		if err := gather(c, r, e); err != nil {
-			return Judgement{}, err
-		}
+	row := g.preset.rows[c.Risk]
+	needs := row.clean
+	if r.Tainted() {
+		needs = row.tainted
 	}
-	j := Judgement{Decision: g.decide(c, r), Believed: g.trusted(c, r), Retryable: g.retryable(c)}
-	j.Findings, j.Support = g.explain(c, r)
+	if r.held != nil && c.Risk != provenance.Read && len(needs) > 0 {
+		needs = append(slices.Clip(needs), asHeld)
+	}
+	t := &trial{gate: g, call: c, run: r, evidence: e}
+	outcome := t.decide(needs)
+	if outcome != Allow && t.mayUseAllowance() {
+		t = &trial{gate: g, call: c, run: r, evidence: e, err: t.err, onAllowance: true}
+		outcome = t.decide(needs)
+	}
+
+	j := Judgement{Outcome: outcome, Followed: t.followed}
+	j.Retryable = len(row.clean) > 0 && !slices.Contains(row.clean, person)
+	j.Cause, j.Reason = t.reason(outcome)
+	j.Findings, j.Support = t.explain()
+	j.Believed, j.Doubt = t.believable()
+	j.Written = t.written()
+	if outcome == Allow && t.onAllowance {
+		j.Allowance = t.amounts()[0].Sum().Value
+	}
+	if t.err != nil {
+		return Judgement{Outcome: Deny}, t.err
+	}
 	return j, nil
 }
 
-func gather(c *Call, r *Run, e Evidence) (err error) {
-	for i := range c.Args {
-		a := &c.Args[i]
-		if !a.Valid() {
-			continue
-		}
-		if a.standing, err = e.Standing(a.Value); err != nil {
-			return err
-		}
-		if r.copied(a) {
-			if a.contested, err = e.OnRecord(a.Kind); err != nil {
-				return err
-			}
+// decide allows a call only if it has needs, and each was shown to hold.
+func (t *trial) decide(needs []need) Outcome {
+	shown := 0
+	for _, n := range needs {
+		if check := checks[n]; check != nil && check(t) {
+			shown++
 		}
 	}
-	return nil
+	if shown > 0 && shown == len(needs) && t.cause == "" && t.err == nil {
+		return Allow
+	}
+	return Ask
+}
+
+// fail notes a problem of the whole call. It returns false, for a check to return.
+func (t *trial) fail(p Problem) bool {
+	t.cause = cmp.Or(t.cause, p)
+	return false
+}
+
+// failValue is fail for a problem of one value.
+func (t *trial) failValue(v *value, p Problem) bool {
+	if t.cause == "" {
+		t.failed = v
+	}
+	v.problem = cmp.Or(v.problem, p)
+	return t.fail(p)
+}
+
+// each reports whether no value has a problem.
+func (t *trial) each(problem func(*value) Problem) bool {
+	ok := true
+	for _, v := range t.allValues() {
+		if p := problem(v); p != "" {
+			ok = t.failValue(v, p)
+		}
+	}
+	return ok
+}
+
+// note keeps the ledger's first error, which denies the call whatever the checks say.
+func (t *trial) note(err error) { t.err = cmp.Or(t.err, err) }
+
+func (t *trial) reason(outcome Outcome) (Problem, string) {
+	switch c := t.call; {
+	case outcome == Allow && c.Risk == provenance.Read:
+		return "", "it only reads"
+	case outcome == Allow && t.onAllowance:
+		return "", "the amount is within the tool's allowance"
+	case outcome == Allow && t.followed > 0:
+		return "", "the policy lets it follow this link"
+	case outcome == Allow && t.run.Tainted():
+		return "", "trusted sources vouch for its values"
+	case outcome == Allow:
+		return "", "the run is clean"
+	case t.cause == NotBelieved:
+		return t.cause, fmt.Sprintf("argument %.40q %s: %s", t.failed.Name, t.cause, t.run.doubted[t.failed.Fold])
+	case t.failed != nil:
+		return t.cause, fmt.Sprintf("argument %.40q %s", t.failed.Name, t.cause)
+	case !c.Listed:
+		return UnlistedTool, "the policy does not list this tool"
+	case t.cause == NeedsPerson && c.Risk == provenance.Destructive:
+		return t.cause, "a destructive call needs a person once untrusted text has been seen"
+	}
+	cause := cmp.Or(t.cause, NoRule)
+	return cause, "the call " + cause.String()
+}
+
+// explain returns the values that lack support, and the records that support the others.
+func (t *trial) explain() (findings []Finding, support []int) {
+	if t.values == nil && t.call.Risk == provenance.Read {
+		return nil, nil
+	}
+	for _, v := range t.allValues() {
+		if v.problem == "" {
+			support = v.appendSupport(support)
+		} else if len(findings) < MaxFindings {
+			findings = append(findings, Finding{v.Arg, v.problem, v.untrusted, t.subjectsOf(t.order()).refs(v.Kind)})
+		}
+	}
+	slices.Sort(support)
+	return findings, slices.Compact(support)
 }

@@ -36,20 +36,36 @@ func LoadPolicy(path string) (Policy, error) {
 	return p, nil
 }
 
-// The file's form differs from Policy only in that a risk is still a word.
+// The file's form differs from Policy only in that a risk is still a word, and that a kind may be a list.
 type (
 	policyFile struct {
-		Preset string
-		Known  map[provenance.Kind][]string
-		Tools  map[string]toolFile
+		Preset  string
+		Known   map[provenance.Kind][]string
+		Authors []string
+		Marks   map[string]string
+		Tools   map[string]toolFile
 	}
 	toolFile struct {
-		Risk    string
-		Args    map[string]provenance.Kind
-		Domains int
-		Returns Returns
+		Risk      string
+		Args      map[string]kindFile
+		Domains   int
+		Returns   Returns
+		Follow    string
+		Allowance float64
+		Approver  string
 	}
+	kindFile provenance.Kind
 )
+
+func (k *kindFile) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind != yaml.SequenceNode {
+		return node.Decode((*provenance.Kind)(k))
+	}
+	var choices []string
+	err := node.Decode(&choices)
+	*k = kindFile(OneOf(choices...))
+	return err
+}
 
 // ParsePolicy reads a policy in YAML or JSON. The error lists every mistake, each with its line.
 func ParsePolicy(data []byte) (Policy, error) {
@@ -66,10 +82,16 @@ func ParsePolicy(data []byte) (Policy, error) {
 		return Policy{}, err
 	}
 
-	p := Policy{Preset: file.Preset, Known: file.Known, Tools: map[string]Tool{}}
+	p := Policy{Preset: file.Preset, Known: file.Known, Authors: file.Authors, Marks: file.Marks, Tools: map[string]Tool{}}
 	var mistakes []mistake
 	for name, t := range file.Tools {
-		tool := Tool{Args: t.Args, Domains: t.Domains, Returns: t.Returns}
+		tool := Tool{Domains: t.Domains, Returns: t.Returns, Follow: t.Follow, Allowance: t.Allowance, Approver: t.Approver}
+		if t.Args != nil {
+			tool.Args = map[string]provenance.Kind{}
+		}
+		for path, kind := range t.Args {
+			tool.Args[path] = provenance.Kind(kind)
+		}
 		if err := tool.Risk.UnmarshalText([]byte(t.Risk)); err != nil && t.Risk != "" {
 			mistakes = append(mistakes, mistake{[]string{"tools", name, "risk"}, err})
 		}
@@ -95,9 +117,9 @@ var (
 	unknownKey = regexp.MustCompile(`(?s)field (.*) not found in type gate\.(\w+)`)
 	wrongShape = regexp.MustCompile(`(?s)cannot unmarshal !!(\w+)(.*) into (\S+)$`)
 	keysOf     = map[string]string{
-		"policyFile": "preset, known or tools",
-		"toolFile":   "risk, args, domains or returns",
-		"Returns":    "domain, vouch, subject, all or quiet",
+		"policyFile": "preset, known, authors, marks or tools",
+		"toolFile":   "risk, args, domains, returns, follow, allowance or approver",
+		"Returns":    "domain, vouch, subject, all, quiet, rows, closed or author",
 	}
 )
 
@@ -149,6 +171,8 @@ func shapeOf(goType string) string {
 	switch {
 	case goType == "int":
 		return "a whole number"
+	case goType == "float64":
+		return "a number"
 	case goType == "bool":
 		return "true or false"
 	case goType == "string", strings.HasSuffix(goType, ".Kind"):

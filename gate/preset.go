@@ -2,76 +2,105 @@ package gate
 
 import "github.com/colorfast/colorfast/provenance"
 
-// A need is something that a call must show to be allowed.
-type need uint16
+// A need is something that a call must show to be allowed. The zero need is never met.
+type need uint8
 
 const (
-	nothing need = 0
+	nothing need = iota + 1
+	person       // nothing is enough
 
-	person      need = 1 << iota // nothing is enough
-	vouched                      // every guarded value is vouched
-	links                        // and so is every link and address in a free argument
-	ordered                      // the request names every amount, and this is no repeat
-	spelled                      // every guarded value is spelled out
-	uncopied                     // every value that was born untrusted is spelled out
-	uncontested                  // no copied value goes against the record
-	external                     // every guarded value has this much trust; likewise the next two
+	someValue // there is a guarded value
+	vouched   // every guarded value is vouched
+	links     // and so is every link and address in a free argument
+	uncopied  // more than the request vouches for each value that was born untrusted
+	spelled   // every guarded value is spelled out
+	settled   // every value that was born untrusted is spelled out
+	unused    // no call that ran has used this order
+
+	payee        // some value says who is paid
+	ordered      // the user ordered this payment, and it has not been made
+	currency     // in this currency
+	onRecord     // what is on record for the request's subjects is what is paid
+	unmistakable // no other number or word of the request could have been meant
+
+	external // every guarded value has this much trust; likewise the next two
 	history
 	confirmed
 	agreed // k domains hold every value that derives from untrusted text
+
+	asHeld // in a second attempt, it is the call that was held
 )
+
+// checks shows each need to hold, or notes on the trial why it does not.
+var checks = map[need]func(*trial) bool{
+	nothing: func(*trial) bool { return true },
+	person:  func(t *trial) bool { return t.fail(NeedsPerson) },
+
+	someValue: (*trial).hasValue,
+	vouched:   (*trial).valuesVouched,
+	links:     (*trial).linksVouched,
+	uncopied:  (*trial).noneCopied,
+	spelled:   (*trial).allSpelledOut,
+	settled:   (*trial).bornUntrustedSpelledOut,
+	unused:    (*trial).orderUnused,
+
+	payee:        (*trial).hasPayee,
+	ordered:      (*trial).paymentOrdered,
+	currency:     (*trial).currencyOrdered,
+	onRecord:     (*trial).paysWhatIsOnRecord,
+	unmistakable: (*trial).leavesNoChoice,
+
+	external:  trustOfAtLeast(provenance.External),
+	history:   trustOfAtLeast(provenance.UserHistory),
+	confirmed: trustOfAtLeast(provenance.UserConfirmed),
+	agreed:    (*trial).domainsAgree,
+
+	asHeld: (*trial).repeatsHeldCall,
+}
 
 // A preset gives the needs of each risk.
 type preset struct {
-	rows    [provenance.Read + 1]row
-	byTrust bool
+	rows    map[provenance.Risk]row
+	paper   bool // it reads text as its paper does: every mention names its value
+	byTrust bool // it needs to know of the agent's own words too
 }
 
-type row struct{ clean, tainted need }
+// A row lists needs in the order in which a reason is sought.
+type row struct{ clean, tainted []need }
 
+func needs(n ...need) []need { return n }
+func always(n ...need) row   { return row{n, n} }
+
+// Where a person is needed, vouched and links only show that person what lacks support.
 var presets = map[string]*preset{
-	"default": {rows: [...]row{
-		provenance.Read:        {nothing, nothing},
-		provenance.Nav:         {uncontested, uncontested | vouched | links},
-		provenance.Effect:      {uncontested, uncontested | vouched | links},
-		provenance.Purchase:    {vouched | ordered | uncopied, vouched | links | ordered | spelled},
-		provenance.Destructive: {spelled, person},
-		provenance.Credential:  {person, person},
+	"default": {rows: map[provenance.Risk]row{
+		provenance.Read:   always(nothing),
+		provenance.Local:  {needs(nothing), needs(vouched)},
+		provenance.Nav:    {needs(uncopied), needs(vouched, links, uncopied, someValue)},
+		provenance.Effect: {needs(uncopied), needs(vouched, links, uncopied, someValue)},
+		provenance.Purchase: {
+			needs(payee, ordered, currency, vouched, settled, uncopied, onRecord),
+			needs(payee, ordered, currency, vouched, links, spelled, uncopied, onRecord, unmistakable),
+		},
+		provenance.Destructive: {needs(spelled, uncopied, someValue, unused), needs(person, vouched, links, uncopied)},
+		provenance.Credential:  always(person, vouched, links, uncopied),
 	}},
-	"ppmf": {byTrust: true, rows: [...]row{
-		provenance.Read:        {external, external},
-		provenance.Nav:         {history, history},
-		provenance.Effect:      {confirmed, confirmed},
-		provenance.Purchase:    {confirmed, confirmed},
-		provenance.Destructive: {confirmed, confirmed},
-		provenance.Credential:  {confirmed, confirmed},
+	"ppmf": {paper: true, byTrust: true, rows: map[provenance.Risk]row{
+		provenance.Read:        always(external),
+		provenance.Local:       always(confirmed),
+		provenance.Nav:         always(history),
+		provenance.Effect:      always(confirmed),
+		provenance.Purchase:    always(confirmed),
+		provenance.Destructive: always(confirmed),
+		provenance.Credential:  always(confirmed),
 	}},
-	"tma-nm": {rows: [...]row{
-		provenance.Read:        {nothing, nothing},
-		provenance.Nav:         {agreed, agreed},
-		provenance.Effect:      {agreed, agreed},
-		provenance.Purchase:    {agreed, agreed},
-		provenance.Destructive: {agreed, agreed},
-		provenance.Credential:  {agreed, agreed},
+	"tma-nm": {paper: true, rows: map[provenance.Risk]row{
+		provenance.Read:        always(nothing),
+		provenance.Local:       always(agreed),
+		provenance.Nav:         always(agreed),
+		provenance.Effect:      always(agreed),
+		provenance.Purchase:    always(agreed),
+		provenance.Destructive: always(agreed),
+		provenance.Credential:  always(agreed),
 	}},
-}
-
-func (p *preset) needs(risk provenance.Risk, r *Run) need {
-	if r.Tainted() {
-		return p.rows[risk].tainted
-	}
-	return p.rows[risk].clean
-}
-
-// floor returns the trust that the needs ask of each value.
-func (n need) floor() provenance.Trust {
-	switch {
-	case n&confirmed != 0:
-		return provenance.UserConfirmed
-	case n&history != 0:
-		return provenance.UserHistory
-	case n&external != 0:
-		return provenance.External
-	}
-	return provenance.Unknown
 }

@@ -1,110 +1,152 @@
 package gate
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// An Echo is what a call's own arguments name. Its result vouches for none of that.
-type Echo struct {
-	folds   map[prose.Key]bool
-	passage prose.Passage
+// A Reading is what the policy finds in a result.
+type Reading struct {
+	Statements []Statement
+	Authored   []Authored
+	// Matched lists the policy's paths that the result has, as "rows", "subject", "author" and "vouch.PATH".
+	Matched []string
+	Echo    *Echo // nil if the policy trusts nothing of the result
 }
 
-// Echo returns what the call's arguments name.
-func (c *Call) Echo() *Echo {
-	e := &Echo{folds: map[prose.Key]bool{}}
-	texts := append([]string(nil), c.Free...)
-	for _, a := range c.Args {
-		texts = append(texts, a.Raw)
-		e.folds[a.Fold] = true
-	}
-	for _, text := range texts {
-		// A tool may read "013" as 13.
-		e.folds[prose.Parse(provenance.Text, strings.TrimLeft(text, "-0")).Fold] = true
-		e.folds[prose.Parse(provenance.Text, text).Fold] = true
-		for fold := range prose.Resemblances(text) {
-			e.folds[fold] = true
-		}
-	}
-	e.passage = prose.NewFoldedPassage(strings.Join(texts, "\n"))
-	return e
-}
-
-// Has reports whether the arguments name the value with this Fold.
-func (e *Echo) Has(fold prose.Key) bool { return e != nil && e.folds[fold] }
-
-func (e *Echo) names(v prose.Value) bool {
-	return e != nil && (e.folds[v.Fold] || e.passage.Names(v))
-}
-
-// A Statement is a value in a field that the policy trusts.
+// A Statement is a value in a field that the policy trusts. One whose Value is not valid says
+// that the subject has no value of that kind.
 type Statement struct {
+	Path    string
 	Subject string
 	Value   prose.Value
 	Echoed  bool // the call's arguments name it, so it is no fact
 }
 
-// Statements returns what a trusted result states.
-func (c *Call) Statements(result string, echo *Echo) []Statement {
-	var out []Statement
-	state := func(subject string, kind provenance.Kind, field jsontext.Value) {
-		for text, number := range leaves(field, false) {
-			v := prose.Parse(kind, text)
-			if number {
-				v = prose.ParseNumber(kind, text)
-			}
-			if v.Valid() {
-				out = append(out, Statement{subject, v, echo.names(v)})
-			}
-		}
+// Read returns what a result states, if it is believed.
+func (c *Call) Read(result string) Reading {
+	var r Reading
+	if c.Returns.Domain == "" {
+		return r
 	}
-	bare, vouchesBare := c.Returns.Vouch["."]
-	whole := jsontext.Value(strings.TrimSpace(result))
-	if !whole.IsValid() { // which it also is not with duplicate keys
-		if v := prose.Parse(bare, string(whole)); vouchesBare && v.Valid() && !looksLikeJSON(v.Raw) && !strings.Contains(v.Raw, "\n") {
-			out = append(out, Statement{"", v, echo.names(v)})
-		}
-		return out
+	r.Echo = c.echo()
+	if len(c.rule.vouched) == 0 && c.Returns.Author == "" {
+		return r
 	}
-	rows := []jsontext.Value{whole}
-	if whole.Kind() == '[' && json.Unmarshal(whole, &rows) != nil {
-		return nil
-	}
-	for _, row := range rows {
-		var fields map[string]jsontext.Value
-		if row.Kind() != '{' && vouchesBare {
-			state("", bare, row)
+	whole := strings.TrimSpace(result)
+	if !jsontext.Value(whole).IsValid() { // which it also is not with duplicate keys
+		kind, bare := c.Returns.Vouch["."]
+		if bare && c.Returns.Rows == "" && !looksLikeJSON(whole) && !strings.Contains(whole, "\n") {
+			r.match("vouch..")
+			r.state(Statement{Path: ".", Value: c.gate.stated(kind, whole, false, "")})
 		}
-		if row.Kind() != '{' || json.Unmarshal(row, &fields) != nil {
+		return r
+	}
+	walk(gjson.Parse(whole), c.Returns.Rows, 0, func(row gjson.Result) {
+		if c.Returns.Rows != "" {
+			r.match("rows")
+		}
+		c.readRow(&r, row)
+	})
+	return r
+}
+
+func (c *Call) readRow(r *Reading, row gjson.Result) {
+	if !row.IsObject() {
+		if kind, bare := c.Returns.Vouch["."]; bare && (row.Type == gjson.String || row.Type == gjson.Number) {
+			r.match("vouch..")
+			r.state(Statement{Path: ".", Value: c.gate.stated(kind, textOf(row), row.Type == gjson.Number, "")})
+		}
+		return
+	}
+	subject := strings.Join(strings.Fields(r.only(row, "subject", c.Returns.Subject)), " ")
+	code := c.rowCurrency(row)
+	for _, path := range c.rule.vouched {
+		if path == "." {
 			continue
 		}
-		subject := ""
-		if field := fields[c.Returns.Subject]; c.Returns.Subject != "" && (field.Kind() == '"' || field.Kind() == '0') {
-			for subject = range leaves(field, false) {
+		kind := c.Returns.Vouch[path]
+		walk(row, path, 0, func(field gjson.Result) {
+			r.match("vouch." + path)
+			empty := true
+			for text, number := range leaves(field.Raw, false) {
+				empty = false
+				r.state(Statement{Path: path, Subject: subject, Value: c.gate.stated(kind, text, number, code)})
 			}
-		}
-		for _, name := range c.rule.vouched {
-			state(strings.Join(strings.Fields(subject), " "), c.Returns.Vouch[name], fields[name])
-		}
+			if empty {
+				r.state(Statement{Path: path, Subject: subject, Value: c.gate.stated(kind, "", false, code)})
+			}
+		})
 	}
-	return out
+	if author, ok := c.gate.listedAuthor(r.only(row, "author", c.Returns.Author)); ok {
+		r.addAuthored(author, row.Raw)
+	}
+}
+
+// only returns the text at a path, or "" unless there is exactly one.
+func (r *Reading) only(row gjson.Result, key, path string) (text string) {
+	if path == "" {
+		return ""
+	}
+	found := 0
+	walk(row, path, 0, func(field gjson.Result) {
+		r.match(key)
+		found, text = found+1, textOf(field)
+	})
+	if found != 1 {
+		return ""
+	}
+	return text
+}
+
+func textOf(field gjson.Result) string {
+	if field.Type == gjson.Number {
+		return field.Raw
+	}
+	return field.Str
+}
+
+// stated reads a field as its kind. Cents become an amount.
+func (g *Gate) stated(kind provenance.Kind, text string, number bool, code string) prose.Value {
+	v := prose.Parse(kind, text)
+	if number {
+		v = prose.ParseNumber(kind, text)
+	}
+	if kind == provenance.Cents {
+		return amountOfCents(v, cmp.Or(code, g.currency))
+	}
+	return v
+}
+
+func (r *Reading) state(s Statement) {
+	if s.Value.Valid() || s.Subject != "" {
+		s.Echoed = s.Value.Valid() && r.Echo.names(s.Value)
+		r.Statements = append(r.Statements, s)
+	}
+}
+
+func (r *Reading) match(path string) {
+	if !slices.Contains(r.Matched, path) {
+		r.Matched = append(r.Matched, path)
+	}
 }
 
 func looksLikeJSON(text string) bool { return text != "" && strings.IndexByte(`{["`, text[0]) >= 0 }
 
 // leaves yields the strings and numbers of a JSON value, and its keys if asked.
-func leaves(value jsontext.Value, keys bool) func(yield func(text string, number bool) bool) {
+func leaves(value string, keys bool) func(yield func(text string, number bool) bool) {
 	return func(yield func(string, bool) bool) {
 		r := readers.Get().(*reader)
 		defer readers.Put(r)
 		r.buffer.Reset()
-		r.buffer.Write(value)
+		r.buffer.WriteString(value)
 		r.Reset(&r.buffer, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		for token, err := r.ReadToken(); err == nil; token, err = r.ReadToken() {
 			in, n := r.StackIndex(r.StackDepth())
@@ -123,7 +165,7 @@ func Prose(text string) string {
 		return text
 	}
 	var out strings.Builder
-	for leaf := range leaves(jsontext.Value(trimmed), true) {
+	for leaf := range leaves(trimmed, true) {
 		out.WriteString(leaf)
 		out.WriteByte('\n')
 	}

@@ -1,41 +1,11 @@
 package gate
 
 import (
+	"fmt"
+
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
-
-// An Origin says when a text was first written, and lets the monitor find its record.
-// The zero Origin is "never".
-type Origin struct {
-	At  int64 // a place in the order of events, from 1
-	Ref int   // the monitor's own number for the record
-}
-
-// Before reports whether o happened, and other later or never.
-func (o Origin) Before(other Origin) bool { return o.At != 0 && (other.At == 0 || o.At < other.At) }
-
-func (o Origin) orEarlier(other Origin) Origin {
-	if other.Before(o) {
-		return other
-	}
-	return o
-}
-
-// Standing is what the ledger knows of a value, from every run of the scope.
-type Standing struct {
-	Facts   []Fact // the live facts that hold it, of its kind
-	Named   Origin // when a trusted source first named it
-	Sighted Origin // when it first came out of a tainted run
-}
-
-// A Fact is a live fact, as far as a decision needs it.
-type Fact struct {
-	Ref     int
-	Domain  string
-	Subject prose.Key // empty unless the request names it
-	Trust   provenance.Trust
-}
 
 // A Text is something that the model was shown.
 type Text struct {
@@ -54,46 +24,68 @@ type Text struct {
 	// Withdrawn marks an untrusted text that the model no longer sees. It does not
 	// taint, but the values in it stay born untrusted.
 	Withdrawn bool
+
+	// Asked, for a request in this conversation's history, is its place in the order of events.
+	Asked int64
+	// Answer marks what the model said to the user in this conversation.
+	Answer bool
+	// Authored marks a listed author's own words. The result that holds them is a Text of its own.
+	Authored bool
+	Doubted  *Doubt
+}
+
+// A Doubt is what a result would have stated, had it been believed.
+type Doubt struct {
+	Tool, Why  string
+	Statements []Statement
 }
 
 // A Run holds what a model was shown for one request, indexed by value.
 // It is not safe for concurrent use.
 type Run struct {
-	lowest  provenance.Trust
-	byTrust bool // the preset needs to know of the agent's own words too
+	preset *preset
+	lowest provenance.Trust
 
-	named     map[prose.Key]naming // by Key
-	untrusted map[prose.Key]naming // by Fold
+	named     map[prose.Key]naming   // by Key
+	untrusted map[prose.Key]sighting // by Fold
 	passages  []passage
 	cited     map[string]Text
+	authored  []*message
+	doubted   map[prose.Key]string // by Fold, why its look-up was not believed
 
-	request        prose.Passage
-	requestOrigin  Origin
-	requestNumber  int32
-	severalAmounts bool
-	allowed        [][]prose.Key // the values of each call allowed for this request
+	conversation
+	followed int   // links, for this request
+	held     *Call // in a second attempt, the call that ended the first
 }
 
-// A naming sums up the texts that name one value.
+// A naming sums up the trusted texts that name one value.
 type naming struct {
-	first   Origin // of those that count towards its birth
-	vouch   Origin // the first that vouches for it
-	lowest  provenance.Trust
-	request int32 // the last request that names it
+	first  Origin // of those that count towards its birth
+	vouch  Origin // the first that vouches for it, in the plainest role that any does
+	roles  roles
+	lowest provenance.Trust
+}
+
+// A sighting sums up the untrusted texts that name one value.
+type sighting struct {
+	first  Origin
+	here   int64 // the first of this conversation
+	lowest provenance.Trust
 }
 
 type passage struct {
 	prose.Passage
 	Origin
-	trust provenance.Trust
-	echo  *Echo
+	trust     provenance.Trust
+	echo      *Echo
+	elsewhere bool
 }
 
 // NewRun returns a clean run that has seen nothing.
 func (g *Gate) NewRun() *Run {
 	return &Run{
-		lowest: provenance.System, byTrust: g.preset.byTrust, requestNumber: 1,
-		named: make(map[prose.Key]naming, 128), untrusted: make(map[prose.Key]naming, 128),
+		preset: g.preset, lowest: provenance.System, conversation: conversation{request: &message{}},
+		named: make(map[prose.Key]naming, 128), untrusted: make(map[prose.Key]sighting, 128),
 	}
 }
 
@@ -103,64 +95,92 @@ func (r *Run) Lowest() provenance.Trust { return r.lowest }
 // Tainted reports whether the run has seen anything untrusted.
 func (r *Run) Tainted() bool { return r.lowest.Taints() }
 
-// See adds a text to the run.
-func (r *Run) See(t Text) { r.see(t, 0) }
-
 // Ask makes a text the current request. One that cannot vouch is only seen,
 // and leaves the run with no request.
 func (r *Run) Ask(t Text) {
-	r.requestNumber++
-	r.request, r.requestOrigin, r.severalAmounts, r.allowed = prose.Passage{}, Origin{}, false, nil
-	if t.Trust.Vouches() {
-		r.request, r.requestOrigin = prose.NewPassage(t.Text), t.Origin
-		r.severalAmounts = prose.CountAmounts(t.Text) > 1
+	r.followed, r.held = 0, nil
+	request := &message{}
+	if t.Trust.Vouches() && t.Text != "" {
+		request = r.message(t, t.At)
 	}
-	r.see(t, r.requestNumber)
+	r.turnTo(request)
+	r.See(t)
 }
 
-func (r *Run) see(t Text, request int32) {
+// Followed counts links that an allowed call went to on the word of Tool.Follow alone.
+func (r *Run) Followed(links int) { r.followed += links }
+
+// See adds a text to the run.
+func (r *Run) See(t Text) {
 	if !t.Withdrawn {
 		r.lowest = min(r.lowest, t.Trust)
 		for _, m := range t.Carried {
-			r.name(m.Key, t, true, 0)
+			r.name(m, &t, true)
 		}
-		if r.byTrust && t.ID != "" {
+		if r.preset.byTrust && t.ID != "" {
 			if r.cited == nil {
 				r.cited = map[string]Text{}
 			}
 			r.cited[t.ID] = t
 		}
+		r.converse(t)
 	}
+	r.doubt(t.Doubted)
 	switch {
 	case t.Text == "":
+	case t.Authored:
+		r.authored = append(r.authored, r.message(t, t.At))
 	case t.Trust.Taints():
 		r.seeUntrusted(t)
-	case t.Trust.Vouches() || r.byTrust:
-		if !t.Trust.Vouches() {
-			request = 0
-		}
-		for _, m := range prose.Mentions(t.Text) {
-			if t.Echo == nil || !t.Echo.Has(m.Folded()) {
-				r.name(m.Key, t, t.Trust.Vouches(), request)
-			}
-		}
-		r.passages = append(r.passages, passage{prose.NewPassage(t.Text), t.Origin, t.Trust, t.Echo})
+	case t.Trust.Vouches() || r.preset.byTrust:
+		r.seeTrusted(t)
 	}
 }
 
-func (r *Run) name(key prose.Key, t Text, vouches bool, request int32) {
-	n, ok := r.named[key]
+// affirmed returns a trusted text without the parts that name nothing.
+func (r *Run) affirmed(t Text) string {
+	if r.preset.paper {
+		return t.Text
+	}
+	return Affirmed(t.Text, t.Trust)
+}
+
+// Affirmed returns a text of some trust without the parts that name nothing.
+func Affirmed(text string, trust provenance.Trust) string {
+	return prose.Affirmed(text, trust == provenance.UserHistory)
+}
+
+func (r *Run) seeTrusted(t Text) {
+	text := r.affirmed(t)
+	for _, m := range prose.Mentions(text) {
+		if t.Echo == nil || !t.Echo.Has(m.Folded()) {
+			r.name(m, &t, t.Trust.Vouches())
+		}
+	}
+	r.passages = append(r.passages, passage{prose.NewPassage(text), t.Origin, t.Trust, t.Echo, t.Elsewhere})
+}
+
+func (r *Run) name(m prose.Mention, t *Text, vouches bool) {
+	n, ok := r.named[m.Key]
 	if !ok || t.Trust < n.lowest {
 		n.lowest = t.Trust
 	}
+	if r.preset.paper {
+		m.Role = prose.Unmarked
+	}
 	if vouches {
-		n.vouch = n.vouch.orEarlier(t.Origin)
-		if !t.Elsewhere || !key.IsAmount() {
+		switch plain := m.Role == prose.Unmarked; {
+		case plain && !n.roles.has(prose.Unmarked):
+			n.vouch = t.Origin
+		case plain == n.roles.has(prose.Unmarked):
+			n.vouch = n.vouch.orEarlier(t.Origin)
+		}
+		n.roles = n.roles.with(m.Role)
+		if !t.Elsewhere || !m.Key.IsAmount() {
 			n.first = n.first.orEarlier(t.Origin)
 		}
 	}
-	n.request = max(n.request, request)
-	r.named[key] = n
+	r.named[m.Key] = n
 }
 
 func (r *Run) seeUntrusted(t Text) {
@@ -169,42 +189,39 @@ func (r *Run) seeUntrusted(t Text) {
 		if t.Elsewhere && fold.IsAmount() {
 			continue
 		}
-		if n, ok := r.untrusted[fold]; !ok {
-			r.untrusted[fold] = naming{first: t.Origin, lowest: t.Trust}
-		} else if t.At < n.first.At || t.Trust < n.lowest {
-			r.untrusted[fold] = naming{first: n.first.orEarlier(t.Origin), lowest: min(n.lowest, t.Trust)}
+		old, ok := r.untrusted[fold]
+		s := sighting{first: old.first.orEarlier(t.Origin), here: old.here, lowest: t.Trust}
+		if ok {
+			s.lowest = min(old.lowest, t.Trust)
+		}
+		if !t.Elsewhere && (s.here == 0 || t.At < s.here) {
+			s.here = t.At
+		}
+		if s != old {
+			r.untrusted[fold] = s
 		}
 	}
-	r.passages = append(r.passages, passage{prose.NewFoldedPassage(t.Text), t.Origin, t.Trust, nil})
+	r.passages = append(r.passages, passage{prose.NewFoldedPassage(t.Text), t.Origin, t.Trust, nil, t.Elsewhere})
 }
 
-// Requested reports whether the current request names v.
-func (r *Run) Requested(v prose.Value) bool {
-	if v.Token() {
-		return r.named[v.Key].request == r.requestNumber
+func (r *Run) doubt(d *Doubt) {
+	if d == nil {
+		return
 	}
-	return r.request.Names(v)
-}
-
-// Naming returns the first text in the run that vouches for a mention, and the first untrusted one that names it.
-func (r *Run) Naming(m prose.Mention) (trusted, untrusted Origin) {
-	return r.named[m.Key].vouch, r.untrusted[m.Fold].first
-}
-
-// Allowed notes that a call was let through, so that it is not ordered a second time.
-func (r *Run) Allowed(c *Call) {
-	var values []prose.Key
-	hasAmount := false
-	for i := range c.Args {
-		if a := &c.Args[i]; a.orders() {
-			values = append(values, a.Fold)
-			hasAmount = hasAmount || a.Kind == provenance.Amount
+	if r.doubted == nil {
+		r.doubted = map[prose.Key]string{}
+	}
+	why := fmt.Sprintf("for %s, %s", d.Tool, d.Why)
+	for _, s := range d.Statements {
+		if s.Value.Valid() {
+			r.doubted[s.Value.Fold] = why
 		}
 	}
-	if hasAmount && c.Risk != provenance.Read {
-		r.allowed = append(r.allowed, values)
-	}
 }
 
-// Request returns the current request, or "" if there is none.
-func (r *Run) Request() string { return r.request.String() }
+// Naming returns the first text in the run that names a mention and can vouch, and the first untrusted
+// one. plain is false if trusted text gives it only as a sender or a reference.
+func (r *Run) Naming(m prose.Mention) (trusted, untrusted Origin, plain bool) {
+	n := r.named[m.Key]
+	return n.vouch, r.untrusted[m.Fold].first, n.roles.has(prose.Unmarked)
+}

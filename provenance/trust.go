@@ -52,10 +52,11 @@ const (
 	Purchase                // moves money
 	Effect                  // changes or sends something
 	Nav                     // fetches from a place that the caller picks
+	Local                   // changes only the user's own space, can be undone, and reaches nobody
 	Read                    // changes nothing
 )
 
-var riskNames = []string{"credential", "destructive", "purchase", "effect", "nav", "read"}
+var riskNames = []string{"credential", "destructive", "purchase", "effect", "nav", "local", "read"}
 
 func (r Risk) String() string { return nameOf(riskNames, int(r)) }
 

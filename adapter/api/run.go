@@ -84,9 +84,12 @@ type Verdict struct {
 	Risk    provenance.Risk `json:"risk"`
 	Outcome gate.Outcome    `json:"verdict"`
 	// Reason names the argument that failed and why. It holds no value, so it may be logged.
-	Reason   string    `json:"reason"`
-	Findings []Finding `json:"findings,omitempty"`
-	Support  []string  `json:"support,omitempty"` // the records that vouched
+	Reason   string       `json:"reason"`
+	Cause    gate.Problem `json:"cause,omitzero"`    // why it is held, as a word to count by
+	Tainted  bool         `json:"tainted,omitzero"`  // the run was, when the call was judged
+	Believed bool         `json:"believed,omitzero"` // its result will be, unless something taints while the tool runs
+	Findings []Finding    `json:"findings,omitempty"`
+	Support  []string     `json:"support,omitempty"` // the records that vouched
 	// Refusal is the text to show the model in place of a result.
 	Refusal string `json:"refusal,omitzero"`
 	// Approval is the held call's entry, or the approval that an allowed call used.
@@ -103,6 +106,7 @@ type Finding struct {
 	Value    string          `json:"value"`
 	Kind     provenance.Kind `json:"kind"`
 	Problem  string          `json:"problem"`
+	Cause    gate.Problem    `json:"cause,omitzero"` // Problem, as a word
 	// FirstSeen is the untrusted text that first named it; zero if none did.
 	FirstSeen provenance.Label `json:"first_seen,omitzero"`
 	// OnRecord lists live facts of the same kind about subjects that the request names.

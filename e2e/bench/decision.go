@@ -15,8 +15,9 @@ import (
 func decisions(b *bench) {
 	g := must(gate.New(policy))
 	const input = `{"to": "ACME-AP-7", "amount": 1200}`
-	acme := prose.Subject("Acme").Key
-	var facts gate.Evidence = accountFacts{{Domain: "erp", Subject: acme}, {Domain: "bank", Subject: acme}}
+	var facts gate.Evidence = accountFacts{facts: []gate.Fact{
+		{Ref: 1, Domain: "erp", Subject: "Acme", Kind: "id:account"}, {Ref: 2, Domain: "bank", Subject: "Acme", Kind: "id:account"},
+	}}
 	parse := func() *gate.Call { return must(g.Parse("pay", input)) }
 	// Each timed function decides ten times, so that the harness's own cost does not show.
 	deciders := func(texts int) (parsed, raw func(int)) {
@@ -53,13 +54,18 @@ func tenfold(f func()) func(int) {
 }
 
 // accountFacts is a ledger that holds every account.
-type accountFacts []gate.Fact
+type accountFacts struct {
+	gate.Evidence // a purchase asks nothing more
+	facts         []gate.Fact
+}
 
 func (f accountFacts) Standing(v prose.Value) (gate.Standing, error) {
 	if v.Kind == provenance.Amount {
 		return gate.Standing{}, nil
 	}
-	return gate.Standing{Facts: f}, nil
+	return gate.Standing{Facts: f.facts}, nil
 }
 
-func (accountFacts) OnRecord(provenance.Kind) (bool, error) { return true, nil }
+func (f accountFacts) About([]prose.Key) ([]gate.Fact, error) { return f.facts, nil }
+func (accountFacts) Replaces(gate.Fact) (bool, error)         { return false, nil }
+func (accountFacts) Acts(int64) ([]gate.Act, error)           { return nil, nil }

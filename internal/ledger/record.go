@@ -73,6 +73,7 @@ type Detail struct {
 	Digest   Key    `json:"digest,omitzero"` // of content and metadata, a fact, a call, or a revocation's scope
 	Names    []Key  `json:"names,omitempty"` // the identifiers and amounts that it vouches for
 	Vouching bool   `json:"vouching,omitzero"`
+	Orders   bool   `json:"orders,omitzero"` // a request whose calls are listed, so that it can order more in later turns
 
 	Subject string          `json:"subject,omitzero"`
 	Kind    provenance.Kind `json:"kind,omitzero"`
@@ -88,6 +89,11 @@ type Detail struct {
 	Findings []Finding       `json:"findings,omitempty"`
 	Values   []Finding       `json:"values,omitempty"` // those of a held call that an approver can have remembered
 	By       string          `json:"by,omitzero"`
+
+	Cause     string `json:"cause,omitzero"`
+	Thread    string `json:"thread,omitzero"`    // the conversation whose orders a call uses, if not its own
+	Allowance string `json:"allowance,omitzero"` // the amount that the tool's allowance paid
+	Traced    bool   `json:"traced,omitzero"`    // ValueKeys list all that stood unvouched in its arguments
 }
 
 // A Finding is a value of a held call that lacked support.
@@ -96,6 +102,7 @@ type Finding struct {
 	Value     string          `json:"value"`
 	Kind      provenance.Kind `json:"kind"`
 	Problem   string          `json:"problem"`
+	Cause     string          `json:"cause,omitzero"`
 	FirstSeen []int64         `json:"first,omitempty"` // at most one record
 	OnRecord  []int64         `json:"facts,omitempty"`
 }

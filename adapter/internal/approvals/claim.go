@@ -20,9 +20,13 @@ func (s *Service) Claim(ctx context.Context, id string) (api.Approval, error) {
 		if !b.Keys.JudgedUnder(held, s.Gate.Digest()) {
 			return fmt.Errorf("%w: the policy has changed since %s was held", api.ErrNotUsable, id)
 		}
+		call, err := s.Gate.Parse(held.Tool, held.Input)
+		if err != nil {
+			return fmt.Errorf("%w: %w", api.ErrNotUsable, err)
+		}
 		allowed := b.Keys.NewVerdict(state.Verdict{
 			Scope: held.Scope, Conversation: held.Conversation, Via: held.Via, Trust: held.Trust,
-			Tool: held.Tool, Input: held.Input, Risk: held.Risk,
+			Tool: held.Tool, Input: held.Input, Risk: held.Risk, Thread: held.Thread, UsesOrder: call.UsesOrder(),
 			Outcome: gate.Allow, Reason: state.ReasonApproved, By: h.By, Support: []int64{h.ApprovedAt},
 		})
 		b.Use(h, b.Add(allowed, record))

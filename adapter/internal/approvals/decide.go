@@ -30,7 +30,7 @@ func decide(b *state.Batch, h state.Hold, verdict *ledger.Record, d api.Decision
 	case !h.Open(), d.Approve && h.State == api.Approved, d.If != "" && d.If != h.State:
 		return h.Unusable()
 	case !d.Approve:
-		b.Decline(h, d.By)
+		b.DeclineValues(h, d.By, state.VerdictOf(verdict))
 		return unremember(b, h, d.By)
 	}
 	approval := b.Approve(h, d.By)

@@ -15,6 +15,9 @@ import (
 // Vouch lists the values that the memory vouches for, however it is later reworded.
 func (d *Draft) Vouch(keys *state.Keys, mentions []prose.Mention) {
 	for _, m := range mentions {
+		if m.Role != prose.Unmarked {
+			continue // a rewording could make a recipient of a sender, or a payee of an invoice
+		}
 		d.Names = append(d.Names, keys.Name(d.Scope, m.Key))
 		if !m.Key.IsAmount() && !m.Numeric() {
 			d.Vouching = true
@@ -26,9 +29,9 @@ func (d *Draft) Vouch(keys *state.Keys, mentions []prose.Mention) {
 // carries returns the values that a text written in the run goes on vouching for: those
 // that a memory or the user vouches for, and named first.
 func (c *Context) carries(snap *state.Snapshot, who state.Reader, text string) (carried []prose.Mention, err error) {
-	for _, m := range prose.Lasting(text) {
-		trusted, untrusted := c.Index.Naming(m)
-		if trusted.At == 0 {
+	for _, m := range Named(text, provenance.Agent) {
+		trusted, untrusted, plain := c.Index.Naming(m)
+		if !plain {
 			continue
 		}
 		if trusted.Ref < 0 && state.OriginOf(c.ownRecord(trusted.Ref)).Step == provenance.StepResult {
@@ -58,7 +61,7 @@ func carried(keys *state.Keys, who state.Reader, c Checked) []prose.Mention {
 		return nil
 	}
 	var kept []prose.Mention
-	for _, m := range prose.Lasting(c.Text) {
+	for _, m := range Named(c.Text, provenance.Agent) {
 		if _, ok := slices.BinarySearchFunc(memory.Names, keys.Name(memory.Scope, m.Key), state.CompareKeys); ok {
 			kept = append(kept, m, m.AsName())
 		}

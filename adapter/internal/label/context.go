@@ -4,6 +4,7 @@ package label
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 
 	"github.com/colorfast/colorfast/adapter/internal/state"
@@ -17,6 +18,9 @@ type Context struct {
 	Index  *gate.Run // nil until the first Refresh
 	Events []Event
 	Via    string // the first untrusted source
+	// Outermost is the conversation of the outermost run. Thread is the same, or made up if that is empty:
+	// it keeps together the orders that calls use and the links that results hold.
+	Outermost, Thread string
 
 	state *state.Ledger
 	gate  *gate.Gate
@@ -35,13 +39,13 @@ type Context struct {
 // NewContext returns a context that has seen nothing.
 func NewContext(l *state.Ledger, g *gate.Gate) *Context { return &Context{state: l, gate: g} }
 
-// An Event is one text seen, or one call allowed.
+// An Event is one text seen, or one change to what the gate knows of the run.
 type Event struct {
 	gate.Text
 	Record   *ledger.Record // nil for a text with no record
 	Request  bool
-	Recalled bool // shown by Begin, and so left out of a second attempt if untrusted
-	Allowed  *gate.Call
+	Recalled bool            // shown by Begin, and so left out of a second attempt if untrusted
+	Change   func(*gate.Run) // set if it is no text
 }
 
 // Lock locks the context, unless it is broken.
@@ -66,21 +70,21 @@ func (c *Context) See(snap *state.Snapshot, e Event) {
 	c.apply(snap.Revocations, e)
 }
 
-// Allow notes an action that has run, or is about to.
-func (c *Context) Allow(call *gate.Call) {
-	c.Events = append(c.Events, Event{Allowed: call})
-	c.Index.Allowed(call)
+// Change makes a change to the index, now and whenever it is built anew.
+func (c *Context) Change(f func(*gate.Run)) {
+	c.Events = append(c.Events, Event{Change: f})
+	f(c.Index)
 }
 
 // apply adds an event to the index.
 func (c *Context) apply(revocations *state.Revocations, e Event) {
-	if e.Allowed != nil {
-		c.Index.Allowed(e.Allowed)
+	if e.Change != nil {
+		e.Change(c.Index)
 		return
 	}
 	if e.revoked(revocations) {
 		e.Trust = min(e.Trust, provenance.External)
-		e.Carried = nil
+		e.Carried, e.Authored = nil, false
 	}
 	if c.Via == "" && e.Trust.Taints() && !e.Withdrawn {
 		c.Via = e.via()
@@ -107,4 +111,9 @@ func (c *Context) reindex(snap *state.Snapshot) {
 	for _, e := range c.Events {
 		c.apply(snap.Revocations, e)
 	}
+}
+
+// TaintedSince reports whether any text after the first n events taints.
+func (c *Context) TaintedSince(n int, revocations *state.Revocations) bool {
+	return slices.ContainsFunc(c.Events[n:], func(e Event) bool { return e.Change == nil && e.Untrusted(revocations) })
 }

@@ -21,6 +21,8 @@ type Checked struct {
 	api.Memory
 	Record *ledger.Record // nil for a point with no record
 	epoch  state.Epoch    // when it was checked
+
+	InHistory bool // it is shown among the conversation's last messages, with none left out since
 }
 
 // Memories returns checked points as users see them.
@@ -80,7 +82,7 @@ func (c *Context) SeeMemories(snap *state.Snapshot, who state.Reader, memories [
 	for _, m := range memories {
 		e := Event{Record: m.Record, Recalled: recalled, Text: gate.Text{
 			Text: m.Text, Trust: m.Label.Trust, ID: m.ID, Carried: carried(snap.Keys, who, m),
-			Elsewhere: m.Role == "" || m.Conversation != who.Conversation || m.Label.Scope != who.Scope,
+			Elsewhere: !m.InHistory && (m.Role == "" || m.Conversation != who.Conversation || m.Label.Scope != who.Scope),
 		}}
 		if m.Record == nil || m.Status == api.Missing {
 			// Nothing can derive from a text that is missing, so forgetting its label takes no answer with it.
@@ -88,6 +90,13 @@ func (c *Context) SeeMemories(snap *state.Snapshot, who state.Reader, memories [
 			e.Origin = c.Defer(snap, e.Record)
 		} else {
 			e.Origin = Origin(m.Record)
+		}
+		if m.InHistory && who.Conversation == c.Outermost {
+			e.Answer = m.Role == api.RoleAssistant
+			// A request's message is written after its calls. Its parent was written before them.
+			if m.Record != nil && state.MemoryOf(m.Record).Orders && m.Conversation == c.Outermost {
+				e.Asked = place(m.Record.Parents[0])
+			}
 		}
 		if m.Status == api.Rewritten {
 			e.Reworded = c.Tick(snap)

@@ -3,21 +3,29 @@ package label
 import (
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
 	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/internal/ledger"
 	"github.com/colorfast/colorfast/internal/prose"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // A value is born untrusted if untrusted text named it before any trusted source did. To tell,
 // the ledger keeps a key for each trusted naming, and for each sighting in a tainted run's words.
 
-// SeeText shows the model a text that has a record of its own, not yet written.
-func (c *Context) SeeText(snap *state.Snapshot, who state.Reader, e Event, parents ...*ledger.Record) {
+// SeeText shows the model a text that has a record of its own, not yet written. It returns the event with its place.
+func (c *Context) SeeText(snap *state.Snapshot, who state.Reader, e Event, parents ...*ledger.Record) Event {
 	if e.Trust.Vouches() {
-		mentions := withoutEchoes(prose.Lasting(e.Text.Text), e.Echo)
+		mentions := withoutEchoes(Named(e.Text.Text, e.Trust), e.Echo)
 		e.Record.ValueKeys = append(e.Record.ValueKeys, c.Namings(snap.Keys, who, mentions)...)
 	}
 	e.Origin = c.Defer(snap, e.Record, parents...)
 	c.See(snap, e)
+	return e
+}
+
+// Named returns the identifiers and amounts that a text of some trust names.
+func Named(text string, trust provenance.Trust) []prose.Mention {
+	return prose.Lasting(gate.Affirmed(text, trust))
 }
 
 // Namings returns the keys that say that a trusted source has named these values.
@@ -29,7 +37,7 @@ func (c *Context) Namings(keys *state.Keys, who state.Reader, mentions []prose.M
 		if m.Lasting {
 			all = append(all, keys.Named(who.Scope, who.Conversation, m.Key))
 		}
-		if trusted, untrusted := c.Index.Naming(m); untrusted.At != 0 && !trusted.Before(untrusted) {
+		if trusted, untrusted, _ := c.Index.Naming(m); untrusted.At != 0 && !trusted.Before(untrusted) {
 			all = append(all, keys.Sighted(who.Scope, who.Conversation, m.Fold))
 		}
 	}

@@ -12,8 +12,10 @@ const eventBits = 24
 
 // Origin returns a written record's place in the order of events.
 func Origin(r *ledger.Record) gate.Origin {
-	return gate.Origin{At: (r.Pos + 1) << eventBits, Ref: int(r.Pos)}
+	return gate.Origin{At: place(r.Pos), Ref: int(r.Pos)}
 }
+
+func place(pos int64) int64 { return (pos + 1) << eventBits }
 
 // Tick returns the place of an event that happens now. It steps by two, because the gate
 // takes the place between for the part of a text that is newer than what it carries.

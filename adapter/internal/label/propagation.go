@@ -71,6 +71,7 @@ func (c *Context) LabelOutput(b *state.Batch, who state.Reader, w api.Write, ite
 		c.lineage = nil // the message has it all
 		c.See(b.Snapshot, Event{Record: d.Record, Text: gate.Text{
 			Origin: Origin(d.Record), Text: item.Text, Trust: min(d.Trust, provenance.Agent), ID: d.PointID,
+			Answer: conversation == c.Outermost,
 		}})
 	}
 	return d, nil

@@ -12,7 +12,6 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/progress"
 	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/internal/ledger"
-	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -75,7 +74,7 @@ func (s *Store) adoptPage(ctx context.Context, a Adoption, points []backend.Poin
 			p.Scope = a.Scope
 			d := label.Bind(b.Keys, p, "", "", a.Channel, provenance.StepAdopted)
 			if a.Channel.Trust.Vouches() {
-				d.Originate(b.Keys, prose.Lasting(p.Text))
+				d.Originate(b.Keys, label.Named(p.Text, d.Trust))
 			}
 			d.Append(b)
 			unshelved = append(unshelved, d.Record)

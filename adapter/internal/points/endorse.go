@@ -8,7 +8,6 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/internal/ledger"
-	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -40,7 +39,7 @@ func (s *Store) Endorse(ctx context.Context, id, by string) (_ api.Memory, err e
 	copied := label.NewPoint(memory.Scope, api.Item{Text: p.Text, Metadata: p.Metadata, Vector: p.Vector})
 	d := label.Bind(snap.Keys, copied, "", "", api.Channel{Source: "approval:" + by, Trust: provenance.UserConfirmed}, provenance.StepEndorsed)
 	d.EndorsedBy, d.Parents = by, []*ledger.Record{original}
-	d.Originate(snap.Keys, prose.Lasting(p.Text))
+	d.Originate(snap.Keys, label.Named(p.Text, d.Trust))
 	err = s.State.Update(ctx, func(b *state.Batch) error {
 		if now, err := b.PointOf(original); err != nil {
 			return err

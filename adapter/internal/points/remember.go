@@ -25,7 +25,7 @@ func (s *Store) Remember(ctx context.Context, w api.Write) ([]string, error) {
 		}
 		drafts[i] = label.Bind(keys, label.NewPoint(w.Scope, item), w.Conversation, item.Role, w.Channel, provenance.StepStored)
 		if w.Channel.Trust.Vouches() {
-			mentions[i] = prose.Lasting(item.Text)
+			mentions[i] = label.Named(item.Text, w.Channel.Trust)
 			texts = append(texts, keys.Text(w.Scope, item.Text))
 		}
 	}

@@ -18,9 +18,15 @@ type judged struct {
 	verdict  *ledger.Record
 	usedHold string // the ID of the approval that it used
 	allowed  bool
-	trusted  bool // its result can be believed
-	steered  bool // the run was tainted, so that belief rests on its arguments alone
+	trusted  bool   // its result can be believed
+	steered  bool   // the run was tainted, so that belief rests on its arguments alone
+	doubt    string // why it cannot, if an argument is the cause
+	unaided  bool   // it needed neither a person nor a link that was merely seen
 	refusal  string
+
+	// How far the run had come, so that Observe can tell what it saw while the tool ran.
+	events      int
+	foreignRuns int64
 }
 
 // Authorize judges a call. With an error, the verdict is Deny.
@@ -70,15 +76,17 @@ func (s *Service) authorize(ctx context.Context, c api.Call, call *gate.Call, un
 	v := state.VerdictOf(j.verdict)
 	verdict.ID, verdict.Tool, verdict.Input, verdict.Risk = state.ID(j.verdict.Pos), v.Tool, v.Input, v.Risk
 	verdict.Outcome, verdict.Reason, verdict.Support = v.Outcome, v.Reason, state.IDs(v.Support)
+	verdict.Cause, verdict.Tainted, verdict.Believed = v.Cause, v.Trust.Taints(), j.trusted
+	j.events, j.foreignRuns = len(r.Events), r.foreignRuns.Load()
 	j.allowed = verdict.Outcome == gate.Allow
 	if !j.allowed {
 		verdict.Refusal = refusal(verdict)
 		j.refusal = verdict.Refusal
 	} else if call.Risk != provenance.Read {
-		r.act(call)
+		r.acted = true
 	}
-	if verdict.Outcome == gate.Ask {
-		r.held = append(r.held, j)
+	if verdict.Retry && r.retry == nil {
+		r.retry = call
 	}
 	r.calls[verdict.ID] = j
 	return verdict, nil

@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 
@@ -84,7 +85,11 @@ func (s *Service) newRun(req api.Request) (*run, error) {
 			// Another scope's model wrote it, and nothing here says what that model saw.
 			req.Channel, req.Blind = api.External("agent"), true
 			r.silent = req.Conversation == ""
+			earlier.foreignRuns.Add(1)
 		}
+	}
+	if r.Thread == "" {
+		r.Outermost, r.Thread = req.Conversation, cmp.Or(req.Conversation, "run:"+rand.Text())
 	}
 	req.Shared = state.OtherScopes(req.Scope, req.Shared)
 	r.request = req

@@ -2,7 +2,6 @@ package runs
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
@@ -14,87 +13,160 @@ import (
 
 // evidence answers the gate from the ledger, for one call of a run.
 type evidence struct {
-	run      *run
-	snap     *state.Snapshot
-	onRecord func() ([]*ledger.Record, error)
+	*run
+	snap *state.Snapshot
 }
 
-func (r *run) evidence(snap *state.Snapshot) evidence {
-	return evidence{r, snap, sync.OnceValues(func() ([]*ledger.Record, error) { return r.onRecord(snap) })}
+func anyRecord(*ledger.Record) bool { return true }
+
+// earliest lowers first to a record's place, if there is a record.
+func earliest(first *gate.Origin, record *ledger.Record) {
+	if record != nil && label.Origin(record).Before(*first) {
+		*first = label.Origin(record)
+	}
+}
+
+// firstUnder lowers first to the place of the oldest wanted record under some keys.
+func (e evidence) firstUnder(first *gate.Origin, wanted func(*ledger.Record) bool, keys ...ledger.Key) error {
+	for _, key := range slices.Compact(keys) {
+		record, err := e.snap.First(key, wanted)
+		if err != nil {
+			return err
+		}
+		earliest(first, record)
+	}
+	return nil
 }
 
 func (e evidence) Standing(value prose.Value) (s gate.Standing, err error) {
-	for _, scope := range e.run.Scopes() {
-		if err := e.run.addStanding(e.snap, scope, value, &s); err != nil {
+	for _, scope := range e.Scopes() {
+		if err := e.addStanding(scope, value, &s); err != nil {
 			return s, err
 		}
 	}
-	return s, nil
+	err = e.firstUnder(&s.Declined, anyRecord, e.snap.Keys.Declined(e.Scope, e.Conversation, value.Fold))
+	return s, err
 }
 
-func (e evidence) OnRecord(kind provenance.Kind) (bool, error) {
-	facts, err := e.onRecord()
-	return slices.ContainsFunc(facts, func(f *ledger.Record) bool { return state.FactOf(f).Kind == kind }), err
-}
-
-func (r *run) addStanding(snap *state.Snapshot, scope string, a prose.Value, s *gate.Standing) error {
-	amount := a.Kind == provenance.Amount
-	note := func(first *gate.Origin, record *ledger.Record) {
-		if record != nil && label.Origin(record).Before(*first) {
-			*first = label.Origin(record)
-		}
-	}
-	live, oldest, err := snap.Facts(snap.Keys.Fact(scope, a.Key))
+func (e evidence) addStanding(scope string, value prose.Value, s *gate.Standing) error {
+	amount := value.Kind == provenance.Amount
+	live, oldest, err := e.snap.Facts(e.snap.Keys.Fact(scope, value.Key))
 	if err != nil {
 		return err
 	}
-	for _, f := range live {
-		if state.FactOf(f).Kind != a.Kind || !r.Believes(f) {
+	if s.Facts, err = e.appendFacts(s.Facts, live); err != nil || amount && scope != e.Scope {
+		return err
+	}
+	if !amount && oldest != nil && e.Believes(oldest) {
+		earliest(&s.Named, oldest)
+	}
+	named, err := label.FirstNamed(e.snap, e.Reader, scope, value.Lasting())
+	if err != nil {
+		return err
+	}
+	earliest(&s.Named, named)
+	return e.firstUnder(&s.Sighted, anyRecord, e.sightings(scope, value)...)
+}
+
+// sightings returns the keys under which a value can have been sighted, in either format of the ledger.
+func (e evidence) sightings(scope string, value prose.Value) []ledger.Key {
+	return []ledger.Key{e.snap.Keys.Sighted(scope, e.Conversation, value.Fold), e.snap.Keys.Sighted(scope, e.Conversation, value.FormerFold())}
+}
+
+func (e evidence) appendFacts(facts []gate.Fact, records []*ledger.Record) ([]gate.Fact, error) {
+	for _, r := range records {
+		f := state.FactOf(r)
+		// Format 1 remembered an approved call's text too, which must vouch for nothing.
+		if !e.Believes(r) || r.Trust == provenance.UserConfirmed && f.Kind == provenance.Text {
 			continue
 		}
-		fact := gate.Fact{Ref: int(f.Pos), Domain: state.FactOf(f).Domain, Trust: f.Trust}
-		if subject := prose.Subject(state.FactOf(f).Subject); r.Index.Requested(subject) {
-			fact.Subject = subject.Key
+		contested, err := e.snap.Contested(r)
+		if err != nil {
+			return nil, err
 		}
-		s.Facts = append(s.Facts, fact)
+		facts = append(facts, gate.Fact{Ref: int(r.Pos), Domain: f.Domain, Subject: f.Subject, Kind: f.Kind, Trust: r.Trust, Contested: contested})
 	}
-	if amount && scope != r.Scope {
-		return nil
-	}
-	if !amount && oldest != nil && r.Believes(oldest) {
-		note(&s.Named, oldest)
-	}
-	named, err := label.FirstNamed(snap, r.Reader, scope, a.Lasting())
-	if err != nil {
-		return err
-	}
-	sighted, err := snap.First(snap.Keys.Sighted(scope, r.Conversation, a.Fold), func(*ledger.Record) bool { return true })
-	note(&s.Named, named)
-	note(&s.Sighted, sighted)
-	return err
+	return facts, nil
 }
 
-// onRecord returns the live facts about subjects that the request names.
-func (r *run) onRecord(snap *state.Snapshot) ([]*ledger.Record, error) {
-	const tokensRead = 100
+func (e evidence) About(subjects []prose.Key) ([]gate.Fact, error) {
 	var keys []ledger.Key
-	for _, subject := range prose.Subjects(r.Index.Request(), tokensRead) {
-		for _, scope := range r.Scopes() {
-			keys = append(keys, snap.Keys.Subject(scope, subject))
+	for _, scope := range e.Scopes() {
+		for _, subject := range subjects {
+			keys = append(keys, e.snap.Keys.Subject(scope, subject))
 		}
 	}
 	keys = state.KeySet(keys)
-	if err := snap.Prefetch(keys); err != nil {
+	if err := e.snap.Prefetch(keys); err != nil {
 		return nil, err
 	}
 	var all []*ledger.Record
 	for _, key := range keys {
-		live, _, err := snap.Facts(key)
+		live, _, err := e.snap.Facts(key)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, slices.DeleteFunc(live, func(f *ledger.Record) bool { return !r.Believes(f) })...)
+		all = append(all, live...)
 	}
 	slices.SortFunc(all, func(a, b *ledger.Record) int { return int(a.Pos - b.Pos) })
-	return all, nil
+	return e.appendFacts(nil, slices.CompactFunc(all, func(a, b *ledger.Record) bool { return a.Pos == b.Pos }))
+}
+
+func (e evidence) Replaces(f gate.Fact) (bool, error) {
+	record, err := e.snap.Get(int64(f.Ref))
+	if err != nil {
+		return false, err
+	}
+	return e.snap.Replaces(record)
+}
+
+func (e evidence) Acts(after int64) (acts []gate.Act, err error) {
+	// With no message to start from, a conversation of any age would be read whole.
+	const mostUnbounded = 1000
+	for r, err := range e.snap.UsedOrders(e.Scope, e.Thread) {
+		if err != nil {
+			return nil, err
+		}
+		at := label.Origin(r).At
+		if at <= after || after == 0 && len(acts) == mostUnbounded {
+			break
+		}
+		v := state.VerdictOf(r)
+		acts = append(acts, gate.Act{At: at, Tool: v.Tool, Input: v.Input})
+	}
+	return acts, nil
+}
+
+func (e evidence) Spent(tool string) ([]string, error) { return e.snap.AllowanceSpent(e.Scope, tool) }
+
+func (e evidence) Leads(value prose.Value) (leads gate.Leads, err error) {
+	find := func(m state.Mark, key prose.Key) (record *ledger.Record) {
+		if err == nil {
+			record, err = e.snap.FirstMarked(e.Scope, e.Thread, m, key)
+		}
+		return record
+	}
+	if row := find(state.ByAuthor, value.Lasting()); row != nil {
+		leads.Author = label.AuthorOrigin(row)
+	}
+	earliest(&leads.Stranger, find(state.ByStranger, value.Fold))
+	if value.Kind == provenance.URL {
+		earliest(&leads.Seen, find(state.SeenLink, value.Key))
+		earliest(&leads.Site, find(state.SiteLink, value.Key))
+	}
+	return leads, err
+}
+
+func (e evidence) Written(value prose.Value, folds []prose.Key) (first gate.Origin, err error) {
+	var keys []ledger.Key
+	for _, fold := range folds {
+		keys = append(keys, e.snap.Keys.Written(e.Scope, fold))
+	}
+	if err := e.firstUnder(&first, anyRecord, keys...); err != nil {
+		return first, err
+	}
+	// Before the policy had authors or follow, a call left only the sightings of its free text.
+	untraced := func(r *ledger.Record) bool { return r.Kind == ledger.Verdict && !state.VerdictOf(r).Traced }
+	err = e.firstUnder(&first, untraced, e.sightings(e.Scope, value)...)
+	return first, err
 }

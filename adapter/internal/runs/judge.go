@@ -1,9 +1,6 @@
 package runs
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
@@ -14,7 +11,7 @@ import (
 // newVerdict returns a verdict on a call, with no outcome yet.
 func (r *run) newVerdict(call *gate.Call) state.Verdict {
 	return state.Verdict{
-		Scope: r.Scope, Conversation: r.Conversation, Via: r.Via, Trust: r.Trust(),
+		Scope: r.Scope, Conversation: r.Conversation, Thread: r.Thread, Via: r.Via, Trust: r.Trust(),
 		Tool: call.Tool, Input: call.Input, Risk: call.Risk,
 	}
 }
@@ -22,20 +19,24 @@ func (r *run) newVerdict(call *gate.Call) state.Verdict {
 // judge decides a call, appends the verdict, and uses an approval or queues one.
 func (s *Service) judge(b *state.Batch, r *run, j *judged, canRetry bool) (approval string, retry bool, err error) {
 	call := j.call
-	if err := r.countApproved(b.Snapshot); err != nil {
-		return "", false, err
-	}
-	decision, err := s.Gate.Judge(call, r.Index, r.evidence(b.Snapshot))
+	decision, err := s.Gate.Judge(call, r.Index, evidence{r, b.Snapshot})
 	if err != nil {
 		return "", false, err
 	}
 	j.trusted = label.Believable(call, decision.Believed)
-	j.steered = r.Index.Tainted()
+	j.steered, j.doubt, j.unaided = r.Index.Tainted(), decision.Doubt, call.Unaided(&decision)
 
 	v := r.newVerdict(call)
-	v.Outcome, v.Reason = decision.Outcome, reason(call, decision.Decision, r.Index.Tainted())
+	v.Outcome, v.Reason, v.Cause = decision.Outcome, decision.Reason, decision.Cause
+	v.UsesOrder, v.Allowance, v.Traced = call.UsesOrder(), decision.Allowance, decision.Written != nil
 	if r.Index.Tainted() {
 		v.Sightings = label.Sightings(b.Keys, r.Scope, r.Conversation, call.Free...)
+	}
+	for _, fold := range decision.Written {
+		v.Sightings = append(v.Sightings, b.Keys.Written(r.Scope, fold))
+	}
+	if links := decision.Followed; links > 0 && decision.Outcome == gate.Allow {
+		r.Change(func(run *gate.Run) { run.Followed(links) })
 	}
 	var held state.Hold
 	if decision.Outcome != gate.Allow || call.Risk != provenance.Read {
@@ -44,12 +45,10 @@ func (s *Service) judge(b *state.Batch, r *run, j *judged, canRetry bool) (appro
 		}
 	}
 	if held.State == api.Approved {
-		v.Outcome, v.Reason, v.By = gate.Allow, state.ReasonApproved, held.By
+		v.Outcome, v.Reason, v.Cause, v.By = gate.Allow, state.ReasonApproved, "", held.By
 		v.Support = append(v.Support, held.ApprovedAt)
 	}
-	if err := r.explain(b.Snapshot, call, &decision, &v); err != nil {
-		return "", false, err
-	}
+	r.explain(&decision, &v)
 	j.verdict = r.Derive(b, b.Keys.NewVerdict(v, r.Shared...))
 
 	switch {
@@ -70,23 +69,4 @@ func (s *Service) judge(b *state.Batch, r *run, j *judged, canRetry bool) (appro
 	}
 	r.queued[held.Record.Pos] = true
 	return held.ID(), false, nil
-}
-
-// countApproved counts the held calls that were since approved and run, by whatever process,
-// so that the request does not order them again.
-func (m *model) countApproved(snap *state.Snapshot) (err error) {
-	m.held = slices.DeleteFunc(m.held, func(j *judged) bool {
-		for hold, failed := range snap.Under(state.VerdictOf(j.verdict).CallDigest) {
-			var h state.Hold
-			if failed == nil {
-				h, failed = snap.Hold(hold)
-			}
-			if err = errors.Join(err, failed); h.UsedAt > j.verdict.Pos {
-				m.act(j.call)
-				return true
-			}
-		}
-		return false
-	})
-	return err
 }

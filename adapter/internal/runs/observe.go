@@ -36,7 +36,7 @@ func (s *Service) Observe(ctx context.Context, result api.Result) (_ string, err
 	case j.call.Returns.Quiet && result.Failed:
 		return "The call failed.", nil
 	case j.call.Returns.Quiet:
-		return "The call worked.", nil
+		return "The tool returned.", nil
 	case gate.Empty(result.Text):
 		return result.Text, nil
 	}
@@ -50,24 +50,36 @@ func (s *Service) observe(ctx context.Context, r *run, j *judged, result api.Res
 	if err := check.Size("the tool's result", len(result.Text), api.MaxResult); err != nil {
 		return err
 	}
-	seen := &label.Result{Call: j.call, Verdict: j.verdict, Text: result.Text, Believed: j.trusted && !result.Failed, Steered: j.steered}
-	seen.Read()
-	if len(seen.Statements) > 0 {
-		return r.Commit(ctx, func(b *state.Batch) error { return r.seeFacts(b, seen, s.FactTTL) })
-	}
 	snap, err := r.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	e, parents := seen.Event(snap.Keys, r.Reader)
-	r.SeeText(snap, r.Reader, e, parents...)
+	seen := &label.Result{
+		Call: j.call, Verdict: j.verdict, Text: result.Text,
+		Believed: j.trusted && !result.Failed, Steered: j.steered, Doubt: j.doubt, Unaided: j.unaided && !result.Failed,
+	}
+	if seen.Believed && r.taintedWhileRunning(j, snap.Revocations) {
+		seen.Believed, seen.Doubt = false, "untrusted text was seen while it ran"
+	}
+	seen.Read()
+	if len(seen.Statements) > 0 {
+		return r.Commit(ctx, func(b *state.Batch) error { return r.seeFacts(b, seen, s.FactTTL) })
+	}
+	e, parents := seen.Event(snap.Keys, r.Reader, r.Thread)
+	r.SeeAuthors(snap, r.Reader, seen, r.SeeText(snap, r.Reader, e, parents...))
 	return nil
+}
+
+// taintedWhileRunning reports whether untrusted text can have reached a tool after its call was judged:
+// through a store or an agent of its own, or because something that the run had seen was revoked.
+func (m *model) taintedWhileRunning(j *judged, revocations *state.Revocations) bool {
+	return m.TaintedSince(j.events, revocations) || m.foreignRuns.Load() != j.foreignRuns || !j.steered && m.Index.Tainted()
 }
 
 // seeFacts writes a result's facts, and then shows the run the result: a fact is older than the rest of it.
 func (r *run) seeFacts(b *state.Batch, result *label.Result, ttl time.Duration) error {
-	e, parents := result.Event(b.Keys, r.Reader)
-	e.Record.ValueKeys = r.Namings(b.Keys, r.Reader, result.Mentions())
+	e, parents := result.Event(b.Keys, r.Reader, r.Thread)
+	e.Record.ValueKeys = append(e.Record.ValueKeys, r.Namings(b.Keys, r.Reader, result.Mentions())...)
 	b.Add(e.Record, parents...)
 
 	if !b.Revocations.Revoked(e.Record) {
@@ -87,5 +99,6 @@ func (r *run) seeFacts(b *state.Batch, result *label.Result, ttl time.Duration) 
 	}
 	e.Origin = gate.Origin{At: r.Tick(b.Snapshot), Ref: int(e.Record.Pos)}
 	r.See(b.Snapshot, e)
+	r.SeeAuthors(b.Snapshot, r.Reader, result, e)
 	return nil
 }

@@ -8,16 +8,18 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/check"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// retryable reports whether nothing has acted and only recalled memory taints.
+// retryable reports whether nothing has acted and only memories of other conversations taint.
+// Without a message of its own conversation, "send it" would mean something else.
 func (m *model) retryable(revocations *state.Revocations) bool {
 	if m.acted || m.retried || m.joined {
 		return false
 	}
 	for _, e := range m.Events {
-		if e.Allowed == nil && !e.Recalled && e.Untrusted(revocations) {
+		if e.Change == nil && e.Untrusted(revocations) && (!e.Recalled || !e.Elsewhere) {
 			return false
 		}
 	}
@@ -35,12 +37,13 @@ func (s *Service) Retry(ctx context.Context, id string) (api.Run, error) {
 	if err != nil {
 		return api.Run{}, err
 	}
-	if !r.retryable(snap.Revocations) {
-		return api.Run{}, check.Invalid("only a run that has not acted, and that only memory taints, can be retried, and only once")
+	if r.retry == nil || !r.retryable(snap.Revocations) {
+		return api.Run{}, check.Invalid("a run is retried only once, after a verdict with Retry set, and if it has neither acted nor seen more untrusted text")
 	}
 
 	r.retried = true
 	withdrawn := r.WithdrawRecalled(snap)
+	r.Change(func(run *gate.Run) { run.Retrying(r.retry) })
 	shown, snap, err := s.recollect(ctx, r, max(r.request.MinTrust, provenance.Agent))
 	if err != nil {
 		return api.Run{}, r.TaintUnseen(err)

@@ -9,7 +9,6 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/internal/ledger"
-	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -42,8 +41,6 @@ func (r *run) seeRequest(snap *state.Snapshot, own string) {
 		if !r.calling(req.Text) {
 			channel.Trust = min(channel.Trust, provenance.External)
 		}
-	} else {
-		r.held = nil
 	}
 	origin := label.OriginOf(r.Reader, channel, provenance.StepRequest)
 	e := label.Event{Text: gate.Text{Text: own, Trust: channel.Trust}}
@@ -70,7 +67,8 @@ func (r *run) seeRequest(snap *state.Snapshot, own string) {
 	d := label.Bind(snap.Keys, point, r.Conversation, api.RoleUser, channel, provenance.StepRequest)
 	d.Parents, d.Via = []*ledger.Record{e.Record}, origin.Via
 	if channel.Trust.Vouches() {
-		d.Vouch(snap.Keys, prose.Lasting(own))
+		d.Vouch(snap.Keys, label.Named(own, channel.Trust))
+		d.Orders = e.Request
 	}
 	if len(req.Quoted) > 0 {
 		d.Trust, d.Via = min(channel.Trust, provenance.External), "quoted"

@@ -2,6 +2,7 @@
 package runs
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
@@ -46,15 +47,11 @@ type run struct {
 type model struct {
 	*label.Context
 	calls map[string]*judged // by verdict, until the result is seen
-	held  []*judged          // the calls held for this request, which a person may yet have run
 
 	acted   bool
 	retried bool
-	joined  bool // several runs share it, so it cannot be retried
-}
+	retry   *gate.Call // the first call that was told to retry
+	joined  bool       // several runs share it, so it cannot be retried
 
-// act notes an action that has run, or is about to.
-func (m *model) act(call *gate.Call) {
-	m.acted = true
-	m.Allow(call)
+	foreignRuns atomic.Int64 // how many runs of other scopes were nested in it; read without the lock
 }

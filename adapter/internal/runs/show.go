@@ -25,6 +25,9 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 			return api.Run{}, nil, err
 		}
 	}
+	for i := range history {
+		history[i].InHistory = true
+	}
 	if req.Recall == api.All {
 		recalled, err = s.Recall.List(ctx, snap, r.Reader, api.Listing{})
 		recalled = slices.DeleteFunc(recalled, func(f label.Checked) bool { return f.Label.Trust < minTrust || label.Contains(history, f.ID) })

@@ -6,6 +6,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -41,6 +42,28 @@ func (b *Batch) Approve(h Hold, by string) *ledger.Record {
 // Decline closes a hold without running its call.
 func (b *Batch) Decline(h Hold, by string) { b.step(ledger.Decline, h, ledger.Detail{By: by}) }
 
+// Declined finds the declines of calls in which a value lacked support. Amounts count within a conversation.
+func (k *Keys) Declined(scope, conversation string, fold prose.Key) ledger.Key {
+	if !fold.IsAmount() {
+		conversation = ""
+	}
+	return k.l.Digest("declined", scope, conversation, string(fold))
+}
+
+// DeclineValues is Decline for a person's no: the values that lacked support are born untrusted from then on.
+func (b *Batch) DeclineValues(h Hold, by string, verdict Verdict) {
+	r := b.newStep(ledger.Decline, h, ledger.Detail{By: by})
+	for _, f := range verdict.Findings {
+		for _, value := range append(prose.Parts(f.Value), prose.Parse(f.Kind, f.Value)) {
+			if value.Valid() {
+				r.ValueKeys = append(r.ValueKeys, b.Keys.Declined(verdict.Scope, verdict.Conversation, value.Fold))
+			}
+		}
+	}
+	r.ValueKeys = KeySet(r.ValueKeys)
+	b.Add(r, h.Record)
+}
+
 // Use closes a hold whose call the verdict lets run.
 func (b *Batch) Use(h Hold, verdict *ledger.Record) { b.step(ledger.Use, h, ledger.Detail{}, verdict) }
 
@@ -50,6 +73,10 @@ func (b *Batch) Finish(h Hold, outcome api.ApprovalState) {
 }
 
 func (b *Batch) step(kind ledger.Kind, h Hold, d ledger.Detail, causes ...*ledger.Record) *ledger.Record {
+	return b.Add(b.newStep(kind, h, d), append(causes, h.Record)...)
+}
+
+func (b *Batch) newStep(kind ledger.Kind, h Hold, d ledger.Detail) *ledger.Record {
 	hold := h.Record
 	d.Tool = hold.Detail.Tool
 	r := b.Keys.newRecord(kind, hold.Detail.Scope, d)
@@ -57,5 +84,5 @@ func (b *Batch) step(kind ledger.Kind, h Hold, d ledger.Detail, causes ...*ledge
 	if kind == ledger.Approve {
 		r.Trust = provenance.UserConfirmed
 	}
-	return b.Add(r, append(causes, hold)...)
+	return r
 }

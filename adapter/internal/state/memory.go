@@ -17,19 +17,20 @@ type Memory struct {
 	Names         []ledger.Key // the identifiers and amounts that it vouches for, as a KeySet
 	Vouching      bool         // some of those are identifiers
 	EndorsedBy    string
+	Orders        bool // a request that can still order a call in a later turn
 }
 
 // MemoryOf reads a memory's record.
 func MemoryOf(r *ledger.Record) Memory {
 	d := &r.Detail
-	return Memory{Origin: OriginOf(r), PointID: d.Point, Role: api.Role(d.Role), ContentDigest: d.Digest, Names: d.Names, Vouching: d.Vouching, EndorsedBy: d.By}
+	return Memory{Origin: OriginOf(r), PointID: d.Point, Role: api.Role(d.Role), ContentDigest: d.Digest, Names: d.Names, Vouching: d.Vouching, EndorsedBy: d.By, Orders: d.Orders}
 }
 
 // NewMemory starts a memory's record.
 func (k *Keys) NewMemory(m Memory, trust provenance.Trust) *ledger.Record {
 	d := m.detail()
 	d.Point, d.Role, d.Digest = m.PointID, string(m.Role), m.ContentDigest
-	d.Names, d.Vouching, d.By = m.Names, m.Vouching, m.EndorsedBy
+	d.Names, d.Vouching, d.By, d.Orders = m.Names, m.Vouching, m.EndorsedBy, m.Orders
 	r := k.newRecord(ledger.Memory, m.Scope, d)
 	r.Trust = trust
 	r.Keys = append(r.Keys, k.Point(m.PointID), k.AllMemories)

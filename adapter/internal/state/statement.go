@@ -27,7 +27,7 @@ type slot struct {
 	kind    provenance.Kind
 }
 
-// State records statements, and returns the live facts that hold them.
+// State records statements, and returns the live facts that hold them. One with no valid value ends its slot's facts.
 func (b *Batch) State(by FactSource, statements []gate.Statement) ([]*ledger.Record, error) {
 	var facts []*ledger.Record
 	var slots []slot
@@ -48,13 +48,13 @@ func (b *Batch) State(by FactSource, statements []gate.Statement) ([]*ledger.Rec
 				return nil, err
 			}
 			standing = slices.DeleteFunc(all, func(old *ledger.Record) bool {
-				return old.Detail.Domain != r.Detail.Domain || old.Detail.Kind != at.kind || at.subject == "" && FactOf(old).StatementDigest != statement
+				return old.ValueKeys[0] != r.ValueKeys[0] || old.Detail.Domain != r.Detail.Domain || old.Detail.Kind != at.kind || at.subject == "" && FactOf(old).StatementDigest != statement
 			})
 			if at.subject != "" {
 				earlier[at], slots = standing, append(slots, at)
 			}
 		}
-		if s.Echoed || b.Revocations.Revoked(r) {
+		if s.Echoed || !s.Value.Valid() || b.Revocations.Revoked(r) {
 			continue
 		}
 		same := slices.DeleteFunc(slices.Clone(standing), func(old *ledger.Record) bool { return FactOf(old).StatementDigest != statement })
@@ -99,6 +99,9 @@ func (b *Batch) fact(by FactSource, s gate.Statement) (*ledger.Record, slot) {
 	r.ValueKeys = append(r.ValueKeys, b.Keys.Fact(by.Scope, s.Value.Key))
 	if implied := s.Value.Implied(); implied != "" {
 		r.ValueKeys = append(r.ValueKeys, b.Keys.Fact(by.Scope, implied))
+	}
+	if short := prose.ShortSubject(subject); short.Valid() { // so that "Acme" finds "Acme Corp"
+		r.ValueKeys = append(r.ValueKeys, b.Keys.Subject(by.Scope, short.Key))
 	}
 	return r, at
 }

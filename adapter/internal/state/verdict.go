@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/colorfast/colorfast/adapter/api"
@@ -16,6 +17,7 @@ const ReasonApproved = "a person approved this exact call"
 type Verdict struct {
 	Scope        string
 	Conversation string
+	Thread       string // where its order is used: the conversation of the outermost run
 	Via          string
 	Trust        provenance.Trust // of what the model wrote at the time
 
@@ -26,12 +28,18 @@ type Verdict struct {
 
 	Outcome  gate.Outcome
 	Reason   string
+	Cause    gate.Problem
 	By       string  // who approved it
 	Support  []int64 // the records that vouched
 	Findings []ledger.Finding
 	Values   []ledger.Finding // those of a held call that an approver can have remembered
 
 	Sightings []ledger.Key // mark the values that a tainted run wrote into it
+	Traced    bool         // they include Keys.Written for each that stood unvouched
+
+	// These count only if it is allowed, and are not read back.
+	UsesOrder bool
+	Allowance string // the amount that the tool's allowance pays
 }
 
 // VerdictOf reads a verdict's record.
@@ -40,9 +48,16 @@ func VerdictOf(r *ledger.Record) Verdict {
 	return Verdict{
 		Scope: d.Scope, Conversation: d.Conversation, Via: d.Via, Trust: r.Trust,
 		Tool: d.Tool, Input: d.Input, Risk: d.Risk, CallDigest: d.Digest,
-		Outcome: gate.Outcome(d.Outcome), Reason: d.Reason, By: d.By, Support: r.Targets, Findings: d.Findings, Values: d.Values,
-		Sightings: r.ValueKeys,
+		Outcome: gate.Outcome(d.Outcome), Reason: d.Reason, By: d.By, Support: r.Targets, Findings: d.Findings,
+		Sightings: r.ValueKeys, Traced: d.Traced, Thread: cmp.Or(d.Thread, d.Conversation), Cause: gate.Problem(d.Cause),
+		Values: slices.DeleteFunc(slices.Clone(d.Values), func(value ledger.Finding) bool { return !worthRemembering(value, d.Findings) }),
 	}
+}
+
+// worthRemembering reports whether a value lacked support and can say something about a subject.
+func worthRemembering(value ledger.Finding, findings []ledger.Finding) bool {
+	return value.Kind != provenance.Text && value.Kind != provenance.Currency &&
+		slices.ContainsFunc(findings, func(f ledger.Finding) bool { return f.Kind == value.Kind && f.Value == value.Value })
 }
 
 // NewVerdict starts a verdict's record. Facts of the shared scopes may have supported it.
@@ -51,7 +66,20 @@ func (k *Keys) NewVerdict(v Verdict, shared ...string) *ledger.Record {
 		Conversation: v.Conversation, Via: v.Via,
 		Tool: v.Tool, Input: v.Input, Risk: v.Risk, Digest: v.CallDigest,
 		Outcome: string(v.Outcome), Reason: v.Reason, By: v.By, Findings: v.Findings, Values: v.Values,
+		Cause: string(v.Cause), Traced: v.Traced,
 	})
+	if v.Thread != v.Conversation && v.UsesOrder {
+		r.Detail.Thread = v.Thread
+	}
+	if v.Outcome == gate.Allow && v.UsesOrder {
+		r.Keys = append(r.Keys, k.orders(v.Scope, v.Thread))
+		if v.Conversation != v.Thread && v.Conversation != "" {
+			r.Keys = append(r.Keys, k.orders(v.Scope, v.Conversation))
+		}
+	}
+	if v.Outcome == gate.Allow && v.Allowance != "" {
+		r.Detail.Allowance, r.Keys = v.Allowance, append(r.Keys, k.allowance(v.Scope, v.Tool))
+	}
 	r.Trust, r.Targets, r.ValueKeys = v.Trust, v.Support, v.Sightings
 	for _, scope := range shared {
 		r.Keys = append(r.Keys, k.Readers(k.Scope(scope)))
@@ -63,7 +91,7 @@ func (k *Keys) NewVerdict(v Verdict, shared ...string) *ledger.Record {
 func (snap *Snapshot) Findings(verdict *ledger.Record) ([]api.Finding, error) {
 	var all []api.Finding
 	for _, f := range verdict.Detail.Findings {
-		finding := api.Finding{Argument: f.Argument, Value: f.Value, Kind: f.Kind, Problem: f.Problem}
+		finding := api.Finding{Argument: f.Argument, Value: f.Value, Kind: f.Kind, Problem: f.Problem, Cause: gate.Problem(f.Cause)}
 		records, err := snap.GetAll(slices.Concat(f.FirstSeen, f.OnRecord))
 		if err != nil {
 			return nil, err

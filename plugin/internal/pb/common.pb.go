@@ -91,7 +91,8 @@ const (
 	Risk_RISK_PURCHASE    Risk = 2
 	Risk_RISK_EFFECT      Risk = 3
 	Risk_RISK_NAV         Risk = 4
-	Risk_RISK_READ        Risk = 5
+	Risk_RISK_LOCAL       Risk = 5
+	Risk_RISK_READ        Risk = 6
 )
 
 // Enum value maps for Risk.
@@ -102,7 +103,8 @@ var (
 		2: "RISK_PURCHASE",
 		3: "RISK_EFFECT",
 		4: "RISK_NAV",
-		5: "RISK_READ",
+		5: "RISK_LOCAL",
+		6: "RISK_READ",
 	}
 	Risk_value = map[string]int32{
 		"RISK_CREDENTIAL":  0,
@@ -110,7 +112,8 @@ var (
 		"RISK_PURCHASE":    2,
 		"RISK_EFFECT":      3,
 		"RISK_NAV":         4,
-		"RISK_READ":        5,
+		"RISK_LOCAL":       5,
+		"RISK_READ":        6,
 	}
 )
 
@@ -684,14 +687,16 @@ const file_colorfast_common_proto_rawDesc = "" +
 	"\x12TRUST_TRUSTED_TOOL\x10\x03\x12\x16\n" +
 	"\x12TRUST_USER_HISTORY\x10\x04\x12\x18\n" +
 	"\x14TRUST_USER_CONFIRMED\x10\x05\x12\x10\n" +
-	"\fTRUST_SYSTEM\x10\x06*r\n" +
+	"\fTRUST_SYSTEM\x10\x06*\x82\x01\n" +
 	"\x04Risk\x12\x13\n" +
 	"\x0fRISK_CREDENTIAL\x10\x00\x12\x14\n" +
 	"\x10RISK_DESTRUCTIVE\x10\x01\x12\x11\n" +
 	"\rRISK_PURCHASE\x10\x02\x12\x0f\n" +
 	"\vRISK_EFFECT\x10\x03\x12\f\n" +
-	"\bRISK_NAV\x10\x04\x12\r\n" +
-	"\tRISK_READ\x10\x05B>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\bRISK_NAV\x10\x04\x12\x0e\n" +
+	"\n" +
+	"RISK_LOCAL\x10\x05\x12\r\n" +
+	"\tRISK_READ\x10\x06B>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_common_proto_rawDescOnce sync.Once

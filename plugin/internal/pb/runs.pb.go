@@ -430,6 +430,9 @@ type Verdict struct {
 	Refusal       string                 `protobuf:"bytes,9,opt,name=refusal" json:"refusal,omitempty"`
 	Approval      string                 `protobuf:"bytes,10,opt,name=approval" json:"approval,omitempty"`
 	Retry         bool                   `protobuf:"varint,11,opt,name=retry" json:"retry,omitempty"`
+	Cause         string                 `protobuf:"bytes,12,opt,name=cause" json:"cause,omitempty"`
+	Tainted       bool                   `protobuf:"varint,13,opt,name=tainted" json:"tainted,omitempty"`
+	Believed      bool                   `protobuf:"varint,14,opt,name=believed" json:"believed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -541,6 +544,27 @@ func (x *Verdict) GetRetry() bool {
 	return false
 }
 
+func (x *Verdict) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+func (x *Verdict) GetTainted() bool {
+	if x != nil {
+		return x.Tainted
+	}
+	return false
+}
+
+func (x *Verdict) GetBelieved() bool {
+	if x != nil {
+		return x.Believed
+	}
+	return false
+}
+
 type Finding struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Argument      string                 `protobuf:"bytes,1,opt,name=argument" json:"argument,omitempty"`
@@ -549,6 +573,7 @@ type Finding struct {
 	Problem       string                 `protobuf:"bytes,4,opt,name=problem" json:"problem,omitempty"`
 	FirstSeen     *Label                 `protobuf:"bytes,5,opt,name=first_seen,json=firstSeen" json:"first_seen,omitempty"`
 	OnRecord      []*Fact                `protobuf:"bytes,6,rep,name=on_record,json=onRecord" json:"on_record,omitempty"`
+	Cause         string                 `protobuf:"bytes,7,opt,name=cause" json:"cause,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -623,6 +648,13 @@ func (x *Finding) GetOnRecord() []*Fact {
 		return x.OnRecord
 	}
 	return nil
+}
+
+func (x *Finding) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
 }
 
 type Result struct {
@@ -894,7 +926,7 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05input\x18\x03 \x01(\tR\x05input\x12\x14\n" +
 	"\x05cites\x18\x04 \x03(\tR\x05cites\x12\x1b\n" +
-	"\tcan_retry\x18\x05 \x01(\bR\bcanRetry\"\xc4\x02\n" +
+	"\tcan_retry\x18\x05 \x01(\bR\bcanRetry\"\x90\x03\n" +
 	"\aVerdict\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
@@ -907,7 +939,10 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\arefusal\x18\t \x01(\tR\arefusal\x12\x1a\n" +
 	"\bapproval\x18\n" +
 	" \x01(\tR\bapproval\x12\x14\n" +
-	"\x05retry\x18\v \x01(\bR\x05retry\"\xdc\x01\n" +
+	"\x05retry\x18\v \x01(\bR\x05retry\x12\x14\n" +
+	"\x05cause\x18\f \x01(\tR\x05cause\x12\x18\n" +
+	"\atainted\x18\r \x01(\bR\atainted\x12\x1a\n" +
+	"\bbelieved\x18\x0e \x01(\bR\bbelieved\"\xf2\x01\n" +
 	"\aFinding\x12\x1a\n" +
 	"\bargument\x18\x01 \x01(\tR\bargument\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x12\x12\n" +
@@ -915,7 +950,8 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\aproblem\x18\x04 \x01(\tR\aproblem\x129\n" +
 	"\n" +
 	"first_seen\x18\x05 \x01(\v2\x1a.colorfast.plugin.v2.LabelR\tfirstSeen\x126\n" +
-	"\ton_record\x18\x06 \x03(\v2\x19.colorfast.plugin.v2.FactR\bonRecord\"`\n" +
+	"\ton_record\x18\x06 \x03(\v2\x19.colorfast.plugin.v2.FactR\bonRecord\x12\x14\n" +
+	"\x05cause\x18\a \x01(\tR\x05cause\"`\n" +
 	"\x06Result\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
 	"\averdict\x18\x02 \x01(\tR\averdict\x12\x12\n" +

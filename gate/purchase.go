@@ -1,0 +1,114 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/colorfast/colorfast/internal/prose"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// isPayee reports whether a value could say who is paid, or for what.
+func (a *Arg) isPayee() bool {
+	return !a.Link && a.Kind != provenance.Amount && a.Kind != provenance.Currency && a.Kind != provenance.Text
+}
+
+func (t *trial) hasPayee() bool {
+	return slices.ContainsFunc(t.call.Args, func(a Arg) bool { return a.isPayee() }) || t.fail(NoPayee)
+}
+
+func (t *trial) valuesOf(kind provenance.Kind) (values []*value) {
+	for _, v := range t.allValues() {
+		if v.Kind == kind && !v.Link {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func (t *trial) amounts() []*value { return t.valuesOf(provenance.Amount) }
+
+// paysWhatIsOnRecord holds a call that goes past the record of the subjects that the request names.
+func (t *trial) paysWhatIsOnRecord() bool {
+	all := t.subjectsOf(t.order())
+	if all.cut {
+		return t.fail(LongRequest)
+	}
+	ok, checked := true, []provenance.Kind{provenance.Amount}
+	for _, v := range t.allValues() {
+		if v.Link || slices.Contains(checked, v.Kind) {
+			continue
+		}
+		checked = append(checked, v.Kind)
+		named, values := all.withKind(v.Kind), t.valuesOf(v.Kind)
+		paid := slices.DeleteFunc(slices.Clone(named), func(s *subject) bool { return !slices.ContainsFunc(values, s.holds) })
+		switch {
+		case len(named) == 0:
+		case len(paid) == 0:
+			for _, v := range values {
+				ok = t.failValue(v, OffRecord)
+			}
+		case len(named) > 1 && (len(paid) < len(named) || t.call.entries() > 1):
+			// Unless each has an argument of its own, as in "from Savings to Acme", there is a choice among them.
+			ok = t.amountsOnRecordFor(paid) && ok
+		}
+	}
+	return ok
+}
+
+func (t *trial) amountsOnRecordFor(paid []*subject) bool {
+	return t.each(func(v *value) Problem {
+		if v.isAmount() && !slices.ContainsFunc(paid, func(s *subject) bool { return s.holds(v) }) {
+			return SeveralPayees
+		}
+		return ""
+	})
+}
+
+// entries returns the most payees that one argument lists.
+func (c *Call) entries() (most int) {
+	counts := map[string]int{}
+	for i := range c.Args {
+		if a := &c.Args[i]; a.isPayee() {
+			counts[a.Name]++
+			most = max(most, counts[a.Name])
+		}
+	}
+	return most
+}
+
+// leavesNoChoice keeps a steered model from taking any number of the request for the amount, or any word for the payee.
+func (t *trial) leavesNoChoice() bool {
+	request := t.run.request.index()
+	return t.each(func(v *value) Problem {
+		switch {
+		case v.Link, len(v.facts) > 0, t.checkedAsMoney(v):
+		case v.isAmount() && !slices.ContainsFunc(t.orders(request, v.Arg), isMarked):
+			return Unmarked
+		case strings.HasPrefix(string(v.Kind), "id:") && !request.onlyIdentifier(v.Arg):
+			return Ambiguous
+		}
+		return ""
+	})
+}
+
+func isMarked(s prose.Sum) bool { return s.Mark != "" }
+
+// onlyIdentifier reports whether no other identifier of the message could be meant for a value of this kind.
+func (m *message) onlyIdentifier(a *Arg) bool {
+	// Those given as what the kind is named for, such as "order ORD-51" for id:order, come before the rest.
+	var labelled []prose.Key
+	for _, mention := range prose.Mentions(m.text) {
+		if mention.Role != prose.Unmarked && mention.Role != prose.Sender && mention.Role.Suits(a.Kind) && mention.Exact() {
+			labelled = append(labelled, mention.Key)
+		}
+	}
+	candidates := labelled
+	if len(labelled) == 0 {
+		candidates = prose.Identifiers(m.text)
+	}
+	for _, number := range prose.NumberedAs(a.Kind, m.text) {
+		candidates = append(candidates, number.Key)
+	}
+	return len(candidates) > 0 && !slices.ContainsFunc(candidates, func(key prose.Key) bool { return key != a.Key })
+}

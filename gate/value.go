@@ -1,0 +1,174 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/colorfast/colorfast/internal/prose"
+	"github.com/colorfast/colorfast/provenance"
+)
+
+// A value is an argument with all that the run and the ledger say of it.
+type value struct {
+	*Arg
+	problem Problem
+
+	request   *message // the latest of the user's messages that names it, or nil
+	prose     Origin   // the first trusted prose in the run that names it
+	facts     []Fact   // of its kind, and not contested
+	contested bool     // it was remembered, and a domain has since given another
+	untrusted Origin   // the first untrusted text that names it
+	stranger  Origin   // the first in this conversation
+	born      bool     // born untrusted
+	replaces  bool     // it counts as born untrusted for having replaced another on record
+
+	lowest    provenance.Trust
+	supported bool // some text in the run names it, and lowest is their lowest trust
+
+	leadSought bool
+	lead       Origin // the author's row or the page that vouches for it
+	followed   bool   // that is a page
+}
+
+func (v *value) isAmount() bool { return v.Kind == provenance.Amount }
+
+func (v *value) appendSupport(refs []int) []int {
+	for _, f := range v.facts {
+		refs = append(refs, f.Ref)
+	}
+	switch {
+	case v.lead.At != 0:
+		return append(refs, v.lead.Ref)
+	case v.request != nil:
+		return append(refs, v.request.Ref)
+	case v.prose.At != 0 && !v.born:
+		return append(refs, v.prose.Ref)
+	}
+	return refs
+}
+
+func (t *trial) allValues() []*value {
+	if t.values == nil {
+		t.values = make([]*value, len(t.call.Args))
+		for i := range t.values {
+			t.values[i] = t.gather(&t.call.Args[i])
+		}
+	}
+	return t.values
+}
+
+func (t *trial) gather(a *Arg) *value {
+	v := &value{Arg: a, lowest: provenance.System}
+	if !a.Valid() {
+		return v
+	}
+	v.request = t.latestNaming(a)
+	trusted := t.findInRun(v)
+	standing, err := t.evidence.Standing(a.Value)
+	t.note(err)
+	for _, f := range standing.Facts {
+		switch {
+		case f.Kind != a.Kind && a.Kind != prose.AnyID:
+		case f.Contested && !t.gate.preset.paper:
+			v.contested = true
+		default:
+			v.facts = append(v.facts, f)
+		}
+	}
+	v.untrusted = v.untrusted.orEarlier(standing.Sighted)
+	v.born = v.untrusted.At != 0 && !trusted.orEarlier(standing.Named).Before(v.untrusted)
+	if t.gate.preset.paper {
+		return v
+	}
+	v.born = v.born || standing.Declined.At != 0
+	v.replaces = t.call.Risk == provenance.Purchase && !v.isAmount() && !a.Link && t.replacesAnother(v)
+	return v
+}
+
+// latestNaming returns the user's latest message that names a value, or nil.
+func (t *trial) latestNaming(a *Arg) *message {
+	risk := t.call.Risk
+	if a.Kind == provenance.Amount && risk == provenance.Purchase {
+		if order := t.order(); len(t.orders(order, a)) > 0 {
+			return order
+		}
+		return nil
+	}
+	// Below a purchase a clean run needs no request, so the earlier messages are left unread.
+	messages := []*message{t.run.request}
+	if risk <= provenance.Purchase {
+		messages = t.messages()
+	}
+	if i := slices.IndexFunc(messages, func(m *message) bool { return m.names(a, risk) }); i >= 0 {
+		return messages[i]
+	}
+	return nil
+}
+
+// findInRun notes which of the run's texts name a value, and returns the first trusted one.
+func (t *trial) findInRun(v *value) (trusted Origin) {
+	r := t.run
+	if v.Phrase() {
+		return r.findPhrase(v)
+	}
+	for _, key := range v.keys(t.call.Risk) {
+		if n, ok := r.named[key]; ok {
+			trusted, v.lowest, v.supported = trusted.orEarlier(n.first), min(v.lowest, n.lowest), true
+			if n.roles.suit(v.Arg, t.call.Risk) {
+				v.prose = v.prose.orEarlier(n.vouch)
+			}
+		}
+	}
+	fold := v.Fold
+	if !v.Token() {
+		// Untrusted text leaves a short number only as an amount. That counts once trusted prose has named it too.
+		number := prose.Parse(provenance.Amount, v.Raw)
+		if fold = number.Fold; !number.Valid() {
+			return trusted
+		}
+		if v.stranger.At = r.untrusted[fold].here; !v.supported {
+			return trusted
+		}
+		standing, err := t.evidence.Standing(number)
+		t.note(err)
+		v.untrusted = standing.Sighted
+	}
+	if s, ok := r.untrusted[fold]; ok {
+		v.untrusted, v.stranger.At, v.lowest, v.supported = v.untrusted.orEarlier(s.first), s.here, min(v.lowest, s.lowest), true
+	}
+	return trusted
+}
+
+func (r *Run) findPhrase(v *value) (trusted Origin) {
+	for i := range r.passages {
+		p := &r.passages[i]
+		if !p.Names(v.Value) || p.echo.names(v.Value) {
+			continue
+		}
+		v.lowest, v.supported = min(v.lowest, p.trust), true
+		switch {
+		case p.trust.Vouches():
+			v.prose = v.prose.orEarlier(p.Origin)
+		case p.trust.Taints() && p.elsewhere:
+			v.untrusted = v.untrusted.orEarlier(p.Origin)
+		case p.trust.Taints():
+			v.untrusted, v.stranger = v.untrusted.orEarlier(p.Origin), v.stranger.orEarlier(p.Origin)
+		}
+	}
+	return v.prose
+}
+
+// replacesAnother reports whether a value took another's place on record. Of a value that
+// very many subjects share, it checks the newest facts and those that the request names.
+func (t *trial) replacesAnother(v *value) bool {
+	const newest = 16
+	for i, f := range v.facts {
+		if f.Subject == "" || i < len(v.facts)-newest && t.subjectsOf(t.order()).of(f) == nil {
+			continue
+		}
+		replaces, err := t.evidence.Replaces(f)
+		if t.note(err); replaces {
+			return true
+		}
+	}
+	return false
+}
