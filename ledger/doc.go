@@ -13,13 +13,19 @@
 // Below, fixed-width integers are big-endian, and a list is its length as a uvarint and
 // then its items. Positions are uvarints, and keys are 16 bytes.
 //
-//	body     kind (1 byte), trust (1), time in Unix microseconds (8), scope (16),
-//	         SHA-256 of private (32), and the lists Parents, Targets, Under and Keys
-//	private  a random salt (16), the list ValueKeys, and Detail as JSON; NULL once erased
-//	hashes   tlog.StoredHashes for body at pos: its leaf hash, then the hash of each
-//	         subtree that it completes (RFC 6962)
-//	mac      the first 16 bytes of HMAC-SHA256(K("mac 2"), pos (8) and hashes)
+//	private  a random salt (16), the list ValueKeys, and Detail; NULL once erased
+//	body     the record's leaf, less what a reader can work out
+//	hashes   for an odd pos, the hash of the largest subtree that it completes (RFC 6962)
+//	mac      the first 16 bytes of HMAC-SHA256(K("mac 2"), pos (8), the leaf's hash and hashes)
 //	mark     the first 16 bytes of HMAC-SHA256(K("end"), 8 zero bytes and the last row's mac)
+//
+// A leaf is kind (1 byte), trust (1), time in Unix microseconds (8), scope (16), SHA-256 of
+// private (32), and the lists Parents, Targets, Under and Keys. The body is a byte n, and the leaf
+// without that hash. If n is not 0, the scope stood n bytes into the lists, and is left out there.
+//
+// Detail is compact JSON, in which 0xc0 and 16 bytes stand for their base64 in quotes, 0xc1 and
+// 16 bytes for their UUID in quotes, and 0x01 to 0x1f and 0xf5 to 0xfc for the phrases
+// in internal/ledger/detail.go.
 //
 // K(purpose) is 32 bytes of HKDF-SHA256 of the ledger's key, with the ledger's ID as salt
 // and "colorfast 1 " + purpose as info.
@@ -30,7 +36,7 @@
 // and "format1", described below. A digest is the first 16 bytes of HMAC-SHA256(secret, parts),
 // each part after its length as a uvarint.
 //
-// An Erase record sets private to NULL in its Targets.
+// An Erase record sets private to NULL in its Targets, and appends its hash to their bodies.
 //
 // A checkpoint is a signed note (golang.org/x/mod/sumdb/note) by the Ed25519 key whose seed
 // is K("sign"). Its lines are "colorfast/" + the ID in hex, the number of records, the root
@@ -58,9 +64,10 @@
 //
 // # Format 1
 //
-// Format 1 had no tip, no "lookup" line and no additional data in its seal. Its MACs were under
-// K("mac"). Its lookup(key, pos) had a row for each distinct key of each record, and one for each
+// Format 1 had no tip, no "lookup" line and no additional data in its seal. Its body was the whole
+// leaf, its Detail plain JSON, and its hashes tlog.StoredHashes, which with pos were under K("mac").
+// Its lookup(key, pos) had a row for each distinct key of each record, and one for each
 // Erase record under the first 16 bytes of K("erase"), derived from the secret in place of the key.
 // Open verifies such a ledger and brings it to format 2 in one transaction. The rows of its log
-// stay as they are, and "format1" in the seal counts them.
+// keep their form, and "format1" in the seal counts them.
 package ledger

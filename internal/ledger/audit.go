@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -37,9 +36,9 @@ type audit struct {
 	problems       []problem
 	dropped        int
 
-	record  Record // scratch, as are the next two
+	record  Record // of the present row, as are the next two
 	entries []lookup.Entry
-	hashes  []byte
+	leaf    leaf
 }
 
 func (k *keyring) newAudit(progress func(done, total int64)) *audit {
@@ -148,10 +147,12 @@ func (a *audit) scan(ctx context.Context, db store.Reader) error {
 func (a *audit) check(row store.Row) error {
 	a.records, a.lastMAC = a.records+1, append(a.lastMAC[:0], row.MAC...)
 	r := &a.record
-	f := a.keys.checkHashes(row)
+	f := a.keys.authenticate(&a.leaf, row)
 	if f == "" {
 		a.place(row)
-		_, f = checkContent(r, row)
+		if _, ok := parse(r, &a.leaf, row); !ok {
+			f = altered
+		}
 	}
 	if f != "" {
 		a.flag(row.Pos, f)
@@ -188,11 +189,11 @@ func (a *audit) place(row store.Row) {
 	}
 	joined := a.tree.edge[len(a.tree.edge)-bits.TrailingZeros64(^uint64(row.Pos)):]
 	known := !slices.Contains(joined, tlog.Hash{})
-	if a.hashes = a.tree.push(a.hashes[:0], tlog.Hash(row.Hashes)); !bytes.Equal(a.hashes, row.Hashes) {
+	if a.tree.push(a.leaf.hash()) != a.leaf.top() {
 		if known {
 			a.flag(row.Pos, "does not follow from the records before it: some are from another copy of this ledger")
 		}
-		a.tree.edge[len(a.tree.edge)-1] = tlog.Hash(row.Hashes[len(row.Hashes)-tlog.HashSize:])
+		a.tree.edge[len(a.tree.edge)-1] = a.leaf.top()
 	}
 }
 

@@ -1,13 +1,12 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
 	"slices"
 	"time"
-
-	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/colorfast/colorfast/internal/ledger/lookup"
 	"github.com/colorfast/colorfast/internal/ledger/store"
@@ -106,29 +105,36 @@ func (b *batch) undo(mark int) {
 // keep turns one callback's records into rows.
 func (b *batch) keep(ctx context.Context, records []loaded) (err error) {
 	w := b.writes // a copy, until nothing more can fail
-	c := &w.change
-	for _, r := range records {
-		row := store.Row{Pos: r.Pos}
-		if row.Body, row.Private, err = encode(r.Record); err != nil {
+	parts := make([][2][]byte, len(records))
+	for i, r := range records {
+		if parts[i][0], parts[i][1], err = encode(r.Record); err != nil {
 			return err
 		}
-		c.Rows = append(c.Rows, row)
 		if r.Kind == Erase {
 			if err := b.erase(ctx, &w, r.Record); err != nil {
 				return err
 			}
 		}
 	}
-	for i := range records {
-		row := &c.Rows[len(b.change.Rows)+i]
-		row.Hashes = b.tree.push(nil, tlog.RecordHash(row.Body))
-		mac := b.l.mac(row.Pos, row.Hashes)
-		row.MAC = mac[:]
-		records[i].size = row.Size()
+	b.writes = w
+	for i, part := range parts {
+		row := b.l.newRow(&b.tree, part[0], part[1])
+		b.change.Rows, records[i].size = append(b.change.Rows, row), row.Size()
 		b.bytes += row.Size()
 	}
-	b.writes = w
 	return nil
+}
+
+// blankRows takes the details out of the rows that the batch erases, each once.
+func (b *batch) blankRows() {
+	c := &b.change
+	slices.SortFunc(c.Rewrite, func(x, y store.Row) int { return cmp.Compare(x.Pos, y.Pos) })
+	c.Rewrite = slices.CompactFunc(c.Rewrite, func(x, y store.Row) bool { return x.Pos == y.Pos })
+	for pos, erasers := range b.erased {
+		if pos >= b.stored && erasers > 0 {
+			c.Rows[pos-b.stored] = b.l.blanked(c.Rows[pos-b.stored])
+		}
+	}
 }
 
 // erase adds to w the removal of what r erases.
@@ -138,23 +144,27 @@ func (b *batch) erase(ctx context.Context, w *writes, r *Record) error {
 		return fmt.Errorf("r%d can erase only records that come before it", r.Pos)
 	}
 	w.erases = true
-	blank := func(target *Record) {
+	unlist := func(target *Record) {
 		if !target.Erased {
-			w.change.Erase = append(w.change.Erase, target.Pos)
 			w.erasures = append(w.erasures, lookup.Entry{Tag: erasedTag, Pos: target.Pos})
 			w.unlisted = append(w.unlisted, valueEntries(target)...)
 		}
 	}
 	for _, pos := range between(targets, b.stored, r.Pos) {
-		blank(b.records[pos-b.stored].Record)
+		unlist(b.records[pos-b.stored].Record)
 	}
 	for rest := between(targets, 0, b.stored); len(rest) > 0; {
-		page, err := b.l.loadAt(ctx, rest)
+		var buf []byte
+		page, err := b.l.loadRowsAt(ctx, rest, func(row store.Row) {
+			if row.Private != nil {
+				w.change.Rewrite = append(w.change.Rewrite, b.l.blanked(row).CloneInto(&buf))
+			}
+		})
 		if err != nil {
 			return err
 		}
 		for _, target := range page {
-			blank(target.Record)
+			unlist(target.Record)
 		}
 		rest = rest[len(page):]
 	}

@@ -1,8 +1,6 @@
 package ledger
 
 import (
-	"bytes"
-	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
@@ -12,7 +10,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/colorfast/colorfast/internal/ledger/store"
 	"github.com/colorfast/colorfast/provenance"
@@ -30,13 +27,13 @@ func encode(r *Record) (body, private []byte, err error) {
 	if r.Kind < Memory || int(r.Kind) >= len(kindNames) || r.Trust > provenance.System || r.Erased {
 		return nil, nil, errors.New("a new record must have a known kind and trust, and cannot be erased")
 	}
-	private = make([]byte, saltSize, 256)
-	rand.Read(private)
-	buf := bytes.NewBuffer(appendKeys(private, r.ValueKeys))
-	if err := json.MarshalWrite(buf, &r.Detail); err != nil {
+	detail, err := json.Marshal(&r.Detail)
+	if err != nil {
 		return nil, nil, fmt.Errorf("a record's text must be valid UTF-8: %w", err)
 	}
-	private = buf.Bytes()
+	private = make([]byte, saltSize, 2*saltSize+len(Key{})*len(r.ValueKeys)+len(detail))
+	rand.Read(private)
+	private = appendPacked(appendKeys(private, r.ValueKeys), detail)
 	body = appendBody(make([]byte, 0, 96+len(Key{})*len(r.Keys)), r, sha256.Sum256(private))
 	if size := len(body) + len(private); size > maxRecordSize {
 		return nil, nil, fmt.Errorf("a record of %d bytes is over the ledger's limit of %d", size, maxRecordSize)
@@ -111,19 +108,19 @@ func (p *parser) keys(list []Key) []Key {
 
 // parseBody fills in r's public fields, reusing its slices.
 func parseBody(r *Record, b []byte) (private commitment, ok bool) {
-	if len(b) < 58 {
+	if len(b) < listsAt {
 		return private, false
 	}
-	r.Kind, r.Trust, r.Scope = Kind(b[0]), provenance.Trust(b[1]), Key(b[10:])
+	r.Kind, r.Trust, r.Scope = Kind(b[0]), provenance.Trust(b[1]), Key(b[scopeAt:])
 	r.Time = time.UnixMicro(int64(binary.BigEndian.Uint64(b[2:]))).UTC()
-	p := parser{rest: b[58:]}
+	p := parser{rest: b[listsAt:]}
 	r.Parents, r.Targets, r.Under, r.Keys = p.positions(r.Parents), p.positions(r.Targets), p.positions(r.Under), p.keys(r.Keys)
 	return commitmentIn(b), !p.bad && len(p.rest) == 0
 }
 
-func commitmentIn(body []byte) commitment { return commitment(body[26:]) }
+func commitmentIn(body []byte) commitment { return commitment(body[commitmentAt:]) }
 
-// parsePrivate fills in r's ValueKeys, and returns its Detail as JSON.
+// parsePrivate fills in r's ValueKeys, and returns its Detail as it is stored.
 func parsePrivate(r *Record, b []byte) (detail []byte, ok bool) {
 	if len(b) < saltSize {
 		return nil, false
@@ -138,7 +135,6 @@ type flaw string
 
 const (
 	missing    flaw = "is missing"
-	forged     flaw = "was not written at this position of this ledger"
 	altered    flaw = "was altered"
 	detailBack flaw = "was erased, and its detail has been put back"
 	detailLost flaw = "has lost its detail, and no record erased it"
@@ -146,51 +142,35 @@ const (
 
 func (f flaw) at(pos int64) error { return tampered("r%d %s", pos, f) }
 
-// checkHashes authenticates a row's position and tree hashes.
-func (k *keyring) checkHashes(row store.Row) flaw {
-	if row.Body == nil && row.MAC == nil {
-		return missing
-	}
-	if mac := k.mac(row.Pos, row.Hashes); !hmac.Equal(mac[:], row.MAC) || len(row.Hashes) < tlog.HashSize {
-		return forged
-	}
-	return ""
-}
-
-// checkContent checks a row against its own leaf hash, which checkHashes has passed. It
-// fills in all of r but Detail, which it returns as JSON.
-func checkContent(r *Record, row store.Row) ([]byte, flaw) {
-	if tlog.RecordHash(row.Body) != tlog.Hash(row.Hashes) {
-		return nil, altered
-	}
-	private, ok := parseBody(r, row.Body)
-	if !ok {
-		return nil, altered
-	}
+// parse fills in r from an authentic row, all but Detail, which it returns as it is stored.
+func parse(r *Record, l *leaf, row store.Row) (detail []byte, ok bool) {
 	r.Pos, r.Erased, r.ValueKeys = row.Pos, row.Private == nil, r.ValueKeys[:0]
-	if r.Erased {
-		return nil, ""
+	if _, ok = parseBody(r, l.body); !ok || r.Erased {
+		return nil, ok
 	}
-	if sha256.Sum256(row.Private) == private {
-		if detail, ok := parsePrivate(r, row.Private); ok {
-			return detail, ""
-		}
-	}
-	return nil, "has had its detail altered"
+	return parsePrivate(r, row.Private)
 }
 
-// decode returns the record in a row. If it is Erased, the caller must check that it should be.
-func (k *keyring) decode(row store.Row) (*Record, error) {
-	if f := k.checkHashes(row); f != "" {
+// A decoder turns rows into records. It keeps the leaf of the last one.
+type decoder struct {
+	*keyring
+	leaf
+	json []byte
+}
+
+// decode returns the record in a row. The caller must check whether it should be Erased.
+func (d *decoder) decode(row store.Row) (*Record, error) {
+	if f := d.authenticate(&d.leaf, row); f != "" {
 		return nil, f.at(row.Pos)
 	}
 	r := new(Record)
-	detail, f := checkContent(r, row)
-	if f != "" {
-		return nil, f.at(row.Pos)
+	detail, ok := parse(r, &d.leaf, row)
+	if !ok {
+		return nil, altered.at(row.Pos)
 	}
 	if !r.Erased {
-		if err := json.Unmarshal(detail, &r.Detail); err != nil {
+		d.json = appendUnpacked(d.json[:0], detail)
+		if err := json.Unmarshal(d.json, &r.Detail); err != nil {
 			return nil, fmt.Errorf("%w: r%d: %w", ErrFormat, row.Pos, err)
 		}
 	}

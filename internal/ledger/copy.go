@@ -58,7 +58,7 @@ func copyTo(ctx context.Context, src *Ledger, dst Config, progress func(done, to
 	}
 	a := src.newAudit(progress)
 	a.each = func(row store.Row, r *Record) error {
-		mac := keys.mac(row.Pos, row.Hashes)
+		mac := keys.mac(row.Pos, a.leaf.hashes)
 		row.MAC, lastMAC = mac[:], mac[:]
 		if change.Rows = append(change.Rows, row.CloneInto(&buf)); r.Pos >= a.stored.N {
 			tail = appendEntries(tail, r.Pos, r.Keys, r.ValueKeys)

@@ -48,8 +48,8 @@ func (l *Ledger) Export(ctx context.Context, w io.Writer, progress func(done, to
 		return out.WriteByte('\n')
 	}
 	a := l.newAudit(progress)
-	a.each = func(row store.Row, r *Record) error {
-		return line(&exported{r.Pos, r.Kind.String(), r.Trust, r.Time, r.Scope, r.Parents, r.Targets, r.Under, r.Keys, commitmentIn(row.Body)})
+	a.each = func(_ store.Row, r *Record) error {
+		return line(&exported{r.Pos, r.Kind.String(), r.Trust, r.Time, r.Scope, r.Parents, r.Targets, r.Under, r.Keys, commitmentIn(a.leaf.body)})
 	}
 	err := l.db.Snapshot(ctx, func(db store.Reader) error {
 		tip, err := db.Tip(ctx)
@@ -154,7 +154,7 @@ func (in *exportReader) header() (h exportHeader, err error) {
 
 // readUpTo adds records to t until it has the size of a checkpoint, and checks it against that.
 func (in *exportReader) readUpTo(t *tree, c claim, which string) error {
-	var body, hashes []byte
+	var body []byte
 	for t.size < c.N && in.next() {
 		var e exported
 		err := json.Unmarshal(in.Bytes(), &e, json.RejectUnknownMembers(true))
@@ -164,7 +164,7 @@ func (in *exportReader) readUpTo(t *tree, c claim, which string) error {
 		}
 		r := Record{Kind: Kind(kind), Trust: e.Trust, Time: e.Time, Scope: e.Scope, Parents: e.Parents, Targets: e.Targets, Under: e.Under, Keys: e.Keys}
 		body = appendBody(body[:0], &r, e.Private)
-		hashes = t.push(hashes[:0], tlog.RecordHash(body))
+		t.push(tlog.RecordHash(body))
 	}
 	if err := in.Err(); err != nil {
 		return err

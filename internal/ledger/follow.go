@@ -6,8 +6,6 @@ import (
 	"crypto/hmac"
 	"slices"
 
-	"golang.org/x/mod/sumdb/tlog"
-
 	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
@@ -80,6 +78,7 @@ func (l *Ledger) follow(ctx context.Context, seen *head, size int64) error {
 	s := store.Span{From: max(seen.size-1, 0), To: size, Limit: maxFollow + 1}
 	h := &head{tree: seen.clone()}
 	var bad error
+	var next leaf
 	if seen.size > 0 {
 		bad = rolledBack(seen)
 	}
@@ -93,7 +92,7 @@ func (l *Ledger) follow(ctx context.Context, seen *head, size int64) error {
 			case bad != nil:
 			case row.Pos != h.size:
 				bad = missing.at(h.size)
-			case !bytes.Equal(h.push(nil, tlog.RecordHash(row.Body)), row.Hashes):
+			case l.authenticate(&next, row) != "" || h.push(next.hash()) != next.top():
 				bad = altered.at(row.Pos)
 			default:
 				h.mac = bytes.Clone(row.MAC)

@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"reflect"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/mod/sumdb/tlog"
 
-	"github.com/colorfast/colorfast/internal/ledger/store"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 func TestTreeIsTlogs(t *testing.T) {
@@ -25,13 +29,9 @@ func TestTreeIsTlogs(t *testing.T) {
 		hashes, err := tlog.StoredHashes(n, body, reader)
 		check(t, err)
 		stored = append(stored, hashes...)
-		var want []byte
-		for _, h := range hashes {
-			want = append(want, h[:]...)
-		}
 		root, err := tlog.TreeHash(n+1, reader)
 		check(t, err)
-		if !bytes.Equal(ours.push(nil, tlog.RecordHash(body)), want) || ours.root() != root {
+		if ours.push(tlog.RecordHash(body)) != hashes[len(hashes)-1] || ours.root() != root {
 			t.Fatalf("the trees differ at record %d", n)
 		}
 	}
@@ -47,9 +47,10 @@ func FuzzRecord(f *testing.F) {
 		f.Add(body, private)
 	}
 	read := func(body, private []byte) (*Record, error) {
-		leaf := tlog.RecordHash(body)
-		mac := keys.mac(0, leaf[:])
-		return keys.decode(store.Row{Body: body, Private: private, Hashes: leaf[:], MAC: mac[:]})
+		if len(body) < listsAt {
+			return nil, ErrFormat
+		}
+		return (&decoder{keyring: keys}).decode(keys.newRow(new(tree), body, private))
 	}
 	f.Fuzz(func(t *testing.T, body, private []byte) {
 		var public Record
@@ -72,5 +73,59 @@ func FuzzRecord(f *testing.F) {
 		if fmt.Sprint(*r) != fmt.Sprint(*again) {
 			t.Fatalf("%+v reads back as %+v", r, again)
 		}
+	})
+}
+
+func FuzzPacking(f *testing.F) {
+	detail, err := json.Marshal(fullRecord().Detail)
+	check(f, err)
+	f.Add(string(detail))
+	f.Add(strings.Join(phrases[:], ""))
+	f.Add(`"01a2e1cc-96c9-7258-b4f1-83cc20d33fc3","01A2E1CC-96C9-7258-B4F1-83CC20D33FC3","4A4OBkn+3Q/pI/C8aL+SCA==","4A4OBkn+3Q/pI/C8aL+SCB=="`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' }) {
+			t.Skip("JSON holds no such text")
+		}
+		if got := appendUnpacked(nil, appendPacked(nil, []byte(text))); string(got) != text {
+			t.Fatalf("%q reads back as %q", text, got)
+		}
+	})
+}
+
+// format2Records follow writeSample's in testdata/format2. The first makes the lookup tree
+// branch, and the second lies past the stored checkpoint.
+func format2Records() []*Record {
+	wide, full := erasable("wide"), fullRecord()
+	for n := range maxTail {
+		wide.ValueKeys = append(wide.ValueKeys, key(1000+n%200))
+	}
+	full.Keys = append(full.Keys, full.Scope)
+	full.Detail.Scope, full.Detail.Source, full.Detail.Step = "ana", "user", provenance.StepRequest
+	full.Detail.Point = "01a2e1cc-96c9-7258-b4f1-83cc20d33fc3"
+	return []*Record{wide, full}
+}
+
+// Every later version must read testdata/format2, so it is never written again.
+func TestFormat2(t *testing.T) {
+	if got := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(phrases[:], "\n")))); got != "e5c18d282071a34a" {
+		t.Errorf("the phrases have changed: %s", got)
+	}
+	onBoth(t, func(t *testing.T, at site) {
+		cfg, _ := loadFixture(t, at, "format2")
+		l := open(t, cfg)
+		v := view(t, l)
+		for i, want := range format2Records() {
+			got, err := v.Get(int64(sampleSize + i))
+			check(t, err)
+			if want.Pos, want.Time = got.Pos, got.Time; !reflect.DeepEqual(got, want) {
+				t.Errorf("got  %+v\nwant %+v", got, want)
+			}
+		}
+		wantPositions(t, v.Under(key(1)), 1, sampleSize+1)
+		wantPositions(t, v.Under(key(101)))
+		wantPositions(t, v.Under(key(1199)), sampleSize)
+		add(t, l, erasure(sampleSize))
+		wantPositions(t, view(t, l).Under(key(1199)))
+		wantWhole(t, l, readFixture(t, "format2/checkpoint"))
 	})
 }

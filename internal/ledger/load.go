@@ -17,10 +17,10 @@ const (
 // error it returns the good records that came before.
 func (l *Ledger) load(ctx context.Context, query func(each func(store.Row) bool) error) (page []loaded, full bool, err error) {
 	var bad error
-	size := 0
+	size, d := 0, decoder{keyring: l.keyring}
 	err = query(func(row store.Row) bool {
 		var r *Record
-		if r, bad = l.decode(row); bad != nil {
+		if r, bad = d.decode(row); bad != nil {
 			return false
 		}
 		page = append(page, loaded{r, row.Size()})
@@ -87,8 +87,18 @@ func (l *Ledger) loadRange(ctx context.Context, s store.Span) ([]loaded, error) 
 
 // loadAt loads and caches the first page of the records at some positions, which ascend or descend.
 func (l *Ledger) loadAt(ctx context.Context, positions []int64) ([]loaded, error) {
-	epoch, positions := l.cache.epoch.Load(), positions[:min(len(positions), maxPage)]
-	page, full, err := l.load(ctx, func(each func(store.Row) bool) error { return l.db.At(ctx, positions, each) })
+	epoch := l.cache.epoch.Load()
+	page, err := l.loadRowsAt(ctx, positions, func(store.Row) {})
+	l.cache.keep(epoch, page)
+	return page, err
+}
+
+// loadRowsAt is loadAt past the cache. It shows each row to seen, before it has been checked.
+func (l *Ledger) loadRowsAt(ctx context.Context, positions []int64, seen func(store.Row)) ([]loaded, error) {
+	positions = positions[:min(len(positions), maxPage)]
+	page, full, err := l.load(ctx, func(each func(store.Row) bool) error {
+		return l.db.At(ctx, positions, func(row store.Row) bool { seen(row); return each(row) })
+	})
 	for i, r := range page {
 		if i == len(positions) || r.Pos != positions[i] {
 			return page[:i], missing.at(positions[min(i, len(positions)-1)])
@@ -97,7 +107,6 @@ func (l *Ledger) loadAt(ctx context.Context, positions []int64) ([]loaded, error
 	if err == nil && !full && len(page) < len(positions) {
 		err = missing.at(positions[len(page)])
 	}
-	l.cache.keep(epoch, page)
 	return page, err
 }
 

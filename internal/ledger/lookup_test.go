@@ -108,7 +108,7 @@ func TestAnOldTreeWithItsCheckpointHidesNothing(t *testing.T) {
 
 	c.restore(t)
 	add(t, c.l, erasure(2))
-	c.do(t, putBack+`; UPDATE log SET private = (SELECT private FROM old_log WHERE pos = 2) WHERE pos = 2`)
+	c.do(t, putBack+`; DELETE FROM log WHERE pos = 2; INSERT INTO log SELECT * FROM old_log WHERE pos = 2`)
 	_, err := c.fresh().View(t.Context())
 	wantErr(t, err, ErrTampered)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/colorfast/colorfast/internal/ledger/store"
 )
 
 const sampleSize = 7
@@ -92,7 +94,10 @@ func (b bench) caught(t *testing.T, what string, pos int, keys ...Key) {
 
 // variants returns wrong values for a column.
 func variants(value []byte) [][]byte {
-	wrong := [][]byte{{}, append(slices.Clone(value), 0)}
+	wrong := [][]byte{append(slices.Clone(value), 0), {}}
+	if value != nil && len(value) == 0 {
+		return wrong[:1]
+	}
 	for _, i := range []int{0, len(value) / 2, len(value) - 1} {
 		if len(value) > 0 {
 			wrong = append(wrong, slices.Clone(value))
@@ -134,6 +139,10 @@ func TestDamagedLog(t *testing.T) {
 			if pos != 1 {
 				b.do(t, `UPDATE log SET private = NULL WHERE pos = $1`, pos)
 				b.caught(t, "blanked", pos, key(pos))
+				private := b.blob(t, `SELECT private FROM log WHERE pos = $1`, pos)
+				row := b.l.blanked(store.Row{Body: b.blob(t, `SELECT body FROM log WHERE pos = $1`, pos), Private: private})
+				b.do(t, `UPDATE log SET body = $1, private = NULL WHERE pos = $2`, row.Body, pos)
+				b.caught(t, "blanked as an erasure would", pos, key(pos))
 			}
 			for other := pos + 1; other < sampleSize; other++ {
 				for _, move := range [][2]int{{-1, pos}, {pos, other}, {other, -1}} {
@@ -208,7 +217,7 @@ func TestDamagedMeta(t *testing.T) {
 func TestErasedDetailPutBack(t *testing.T) {
 	b := newBench(t, onSQLite)
 	add(t, b.l, erasure(2))
-	b.do(t, `UPDATE log SET private = (SELECT private FROM saved_log WHERE pos = 2) WHERE pos = 2`)
+	b.do(t, `DELETE FROM log WHERE pos = 2; INSERT INTO log SELECT * FROM saved_log WHERE pos = 2`)
 	b.caught(t, "restored detail of", 2, key(2))
 }
 
@@ -260,7 +269,7 @@ func TestManyProblems(t *testing.T) {
 	addMany(t, b.l, 3000, key(1))
 	b.do(t, `UPDATE log SET body = mac WHERE pos >= 20`)
 	problems := verify(t, b.l, "").Problems
-	if len(problems) != maxProblems+1 || problems[0] != "r20 was altered" || problems[maxProblems] != "and 2887 more" {
+	if len(problems) != maxProblems+1 || problems[0] != "r20 was altered" || problems[maxProblems] != "and 2888 more" {
 		t.Errorf("verify reports %q", problems)
 	}
 }

@@ -18,17 +18,15 @@ type tree struct {
 
 func (t tree) clone() tree { return tree{t.size, slices.Clone(t.edge)} }
 
-// push adds a leaf, and appends to hashes what tlog.StoredHashes gives for it.
-func (t *tree) push(hashes []byte, h tlog.Hash) []byte {
-	hashes = append(hashes, h[:]...)
+// push adds a leaf, and returns the hash of the largest subtree that it completes.
+func (t *tree) push(h tlog.Hash) tlog.Hash {
 	for n := t.size; n&1 == 1; n >>= 1 {
 		last := len(t.edge) - 1
 		h, t.edge = tlog.NodeHash(t.edge[last], h), t.edge[:last]
-		hashes = append(hashes, h[:]...)
 	}
 	t.edge = append(t.edge, h)
 	t.size++
-	return hashes
+	return h
 }
 
 func (t tree) root() tlog.Hash {
@@ -43,11 +41,11 @@ type head struct {
 	mac []byte // of the last row; salted, so a log that was cut and has grown again has another
 }
 
-// loadHead reads the head that the log had at a size. The hash of a full subtree is the
-// last one in the row that completed it.
+// loadHead reads the head that the log had at a size. The hash of a full subtree is
+// in the row that completed it.
 func (k *keyring) loadHead(ctx context.Context, db store.Reader, size int64) (*head, error) {
 	if size < 0 {
-		return nil, forged.at(size - 1)
+		return nil, altered.at(size - 1)
 	}
 	var want []int64
 	for n := size; n > 0; n -= 1 << bits.TrailingZeros64(uint64(n)) {
@@ -55,15 +53,16 @@ func (k *keyring) loadHead(ctx context.Context, db store.Reader, size int64) (*h
 	}
 	slices.Reverse(want)
 	h, bad := &head{tree: tree{size: size}}, missing
+	var l leaf
 	err := db.At(ctx, want, func(row store.Row) bool {
 		if row.Pos != want[len(h.edge)] {
 			return false
 		}
-		if k.checkHashes(row) != "" {
-			bad = forged
+		if k.authenticate(&l, row) != "" {
+			bad = altered
 			return false
 		}
-		h.edge = append(h.edge, tlog.Hash(row.Hashes[len(row.Hashes)-tlog.HashSize:]))
+		h.edge = append(h.edge, l.top())
 		h.mac = slices.Clone(row.MAC)
 		return len(h.edge) < len(want)
 	})

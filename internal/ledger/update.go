@@ -178,6 +178,7 @@ func (l *Ledger) commit(txn *store.Txn, b *batch, seal bool) (err error) {
 	if len(rows) > 0 {
 		h.mac = rows[len(rows)-1].MAC
 	}
+	b.blankRows()
 	l.putMark(&b.change, b.stored, h)
 	var edit *lookup.Edit
 	if seal || b.mustSeal(l.cache.index.Load()) {

@@ -27,8 +27,8 @@ type Setting struct {
 // A Change is a set of writes, made in the order of its fields.
 type Change struct {
 	Rows      []Row
-	Erase     []int64 // rows whose private part becomes NULL
-	Pages     Pages   // each replaces any that has its ID
+	Rewrite   []Row // each replaces the row at its position
+	Pages     Pages // each replaces any that has its ID
 	DropPages []int64
 	Meta      []Setting
 
@@ -93,18 +93,25 @@ func (db *DB) begin(ctx context.Context, then ...Stmt) (*Txn, error) {
 	return &Txn{db, res, true}, nil
 }
 
+func (d *dialect) insert(rows []Row) Stmt {
+	n := len(rows)
+	pos, blobs := make([]int64, n), make([][]byte, 4*n)
+	body, private, hashes, mac := blobs[:n], blobs[n:2*n], blobs[2*n:3*n], blobs[3*n:]
+	for i, r := range rows {
+		pos[i], body[i], private[i], hashes[i], mac[i] = r.Pos, r.Body, r.Private, r.Hashes, r.MAC
+	}
+	return Stmt{SQL: d.insertRows, args: []any{pos, body, private, hashes, mac}, bulk: true}
+}
+
 func (d *dialect) statements(c *Change) []Stmt {
 	stmts := make([]Stmt, 0, 4)
-	if n := len(c.Rows); n > 0 {
-		pos, blobs := make([]int64, n), make([][]byte, 4*n)
-		body, private, hashes, mac := blobs[:n], blobs[n:2*n], blobs[2*n:3*n], blobs[3*n:]
-		for i, r := range c.Rows {
-			pos[i], body[i], private[i], hashes[i], mac[i] = r.Pos, r.Body, r.Private, r.Hashes, r.MAC
-		}
-		stmts = append(stmts, Stmt{SQL: d.insertRows, args: []any{pos, body, private, hashes, mac}, bulk: true})
+	if len(c.Rows) > 0 {
+		stmts = append(stmts, d.insert(c.Rows))
 	}
-	if len(c.Erase) > 0 {
-		stmts = append(stmts, Stmt{SQL: `UPDATE log SET private = NULL WHERE pos ` + d.inPositions, args: []any{c.Erase}})
+	// An update would leave SQLite's pages part empty, where this frees whole ones.
+	if len(c.Rewrite) > 0 {
+		insert := d.insert(c.Rewrite)
+		stmts = append(stmts, Stmt{SQL: `DELETE FROM log WHERE pos ` + d.inPositions, args: insert.args[:1]}, insert)
 	}
 	if len(c.Pages.ids) > 0 {
 		stmts = append(stmts, Stmt{SQL: d.putPages, args: []any{c.Pages.ids, c.Pages.bytes}, bulk: true})
