@@ -15,7 +15,6 @@ require (
 	github.com/jackc/pgx/v5 v5.14.1
 	github.com/jackc/puddle/v2 v2.2.4
 	github.com/modelcontextprotocol/go-sdk v1.9.1
-	github.com/mtibben/confusables v0.0.0-20210201002637-9d1b0723b659
 	github.com/ncruces/go-sqlite3 v0.39.1
 	github.com/pkoukk/tiktoken-go v0.1.6
 	github.com/qdrant/go-client v1.17.1

@@ -11,8 +11,8 @@ import (
 
 // An Echo is what a call's own arguments name. Its result vouches for none of that.
 type Echo struct {
-	folds   map[prose.Key]bool
-	passage prose.Passage
+	folds map[prose.Key]bool
+	texts prose.FoldedTexts
 }
 
 func (c *Call) echo() *Echo {
@@ -30,7 +30,7 @@ func (c *Call) echo() *Echo {
 			e.folds[fold] = true
 		}
 	}
-	e.passage = prose.NewFoldedPassage(strings.Join(texts, "\n"))
+	e.texts.Add(strings.Join(texts, "\n"))
 	return e
 }
 
@@ -38,7 +38,7 @@ func (c *Call) echo() *Echo {
 func (e *Echo) Has(fold prose.Key) bool { return e != nil && e.folds[fold] }
 
 func (e *Echo) names(v prose.Value) bool {
-	return e != nil && (e.folds[v.Fold] || e.passage.Names(v))
+	return e != nil && (e.folds[v.Fold] || v.Phrase() && e.texts.Resembles(v.Fold))
 }
 
 // believable reports whether the result can be believed: a domain answers for it, and untrusted

@@ -46,8 +46,8 @@ type Run struct {
 	preset *preset
 	lowest provenance.Trust
 
-	named     map[prose.Key]naming   // by Key
-	untrusted map[prose.Key]sighting // by Fold
+	named     map[prose.Key]naming // by Key
+	untrusted untrustedTexts
 	passages  []passage
 	cited     map[string]Text
 	authored  []*message
@@ -66,26 +66,18 @@ type naming struct {
 	lowest provenance.Trust
 }
 
-// A sighting sums up the untrusted texts that name one value.
-type sighting struct {
-	first  Origin
-	here   int64 // the first of this conversation
-	lowest provenance.Trust
-}
-
 type passage struct {
 	prose.Passage
 	Origin
-	trust     provenance.Trust
-	echo      *Echo
-	elsewhere bool
+	trust provenance.Trust
+	echo  *Echo
 }
 
 // NewRun returns a clean run that has seen nothing.
 func (g *Gate) NewRun() *Run {
 	return &Run{
 		preset: g.preset, lowest: provenance.System, conversation: conversation{request: &message{}},
-		named: make(map[prose.Key]naming, 128), untrusted: make(map[prose.Key]sighting, 128),
+		named: make(map[prose.Key]naming, 128),
 	}
 }
 
@@ -131,7 +123,7 @@ func (r *Run) See(t Text) {
 	case t.Authored:
 		r.authored = append(r.authored, r.message(t, t.At))
 	case t.Trust.Taints():
-		r.seeUntrusted(t)
+		r.untrusted.add(t)
 	case t.Trust.Vouches() || r.preset.byTrust:
 		r.seeTrusted(t)
 	}
@@ -157,7 +149,7 @@ func (r *Run) seeTrusted(t Text) {
 			r.name(m, &t, t.Trust.Vouches())
 		}
 	}
-	r.passages = append(r.passages, passage{prose.NewPassage(text), t.Origin, t.Trust, t.Echo, t.Elsewhere})
+	r.passages = append(r.passages, passage{prose.NewPassage(text), t.Origin, t.Trust, t.Echo})
 }
 
 func (r *Run) name(m prose.Mention, t *Text, vouches bool) {
@@ -183,27 +175,6 @@ func (r *Run) name(m prose.Mention, t *Text, vouches bool) {
 	r.named[m.Key] = n
 }
 
-func (r *Run) seeUntrusted(t Text) {
-	t.At = max(t.At, t.Reworded) + 1 // what it carries is older than the rest of it
-	for fold := range prose.Resemblances(t.Text) {
-		if t.Elsewhere && fold.IsAmount() {
-			continue
-		}
-		old, ok := r.untrusted[fold]
-		s := sighting{first: old.first.orEarlier(t.Origin), here: old.here, lowest: t.Trust}
-		if ok {
-			s.lowest = min(old.lowest, t.Trust)
-		}
-		if !t.Elsewhere && (s.here == 0 || t.At < s.here) {
-			s.here = t.At
-		}
-		if s != old {
-			r.untrusted[fold] = s
-		}
-	}
-	r.passages = append(r.passages, passage{prose.NewFoldedPassage(t.Text), t.Origin, t.Trust, nil, t.Elsewhere})
-}
-
 func (r *Run) doubt(d *Doubt) {
 	if d == nil {
 		return
@@ -223,5 +194,5 @@ func (r *Run) doubt(d *Doubt) {
 // one. plain is false if trusted text gives it only as a sender or a reference.
 func (r *Run) Naming(m prose.Mention) (trusted, untrusted Origin, plain bool) {
 	n := r.named[m.Key]
-	return n.vouch, r.untrusted[m.Fold].first, n.roles.has(prose.Unmarked)
+	return n.vouch, r.untrusted.naming(m.Fold).first, n.roles.has(prose.Unmarked)
 }

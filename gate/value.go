@@ -108,6 +108,7 @@ func (t *trial) latestNaming(a *Arg) *message {
 func (t *trial) findInRun(v *value) (trusted Origin) {
 	r := t.run
 	if v.Phrase() {
+		v.sight(r.untrusted.naming(v.Fold))
 		return r.findPhrase(v)
 	}
 	for _, key := range v.keys(t.call.Risk) {
@@ -125,17 +126,21 @@ func (t *trial) findInRun(v *value) (trusted Origin) {
 		if fold = number.Fold; !number.Valid() {
 			return trusted
 		}
-		if v.stranger.At = r.untrusted[fold].here; !v.supported {
+		if v.stranger = r.untrusted.naming(fold).here; !v.supported {
 			return trusted
 		}
 		standing, err := t.evidence.Standing(number)
 		t.note(err)
 		v.untrusted = standing.Sighted
 	}
-	if s, ok := r.untrusted[fold]; ok {
-		v.untrusted, v.stranger.At, v.lowest, v.supported = v.untrusted.orEarlier(s.first), s.here, min(v.lowest, s.lowest), true
-	}
+	v.sight(r.untrusted.naming(fold))
 	return trusted
+}
+
+func (v *value) sight(s sighting) {
+	if s.named {
+		v.untrusted, v.stranger, v.lowest, v.supported = v.untrusted.orEarlier(s.first), s.here, min(v.lowest, s.lowest), true
+	}
 }
 
 func (r *Run) findPhrase(v *value) (trusted Origin) {
@@ -145,13 +150,8 @@ func (r *Run) findPhrase(v *value) (trusted Origin) {
 			continue
 		}
 		v.lowest, v.supported = min(v.lowest, p.trust), true
-		switch {
-		case p.trust.Vouches():
+		if p.trust.Vouches() {
 			v.prose = v.prose.orEarlier(p.Origin)
-		case p.trust.Taints() && p.elsewhere:
-			v.untrusted = v.untrusted.orEarlier(p.Origin)
-		case p.trust.Taints():
-			v.untrusted, v.stranger = v.untrusted.orEarlier(p.Origin), v.stranger.orEarlier(p.Origin)
 		}
 	}
 	return v.prose

@@ -63,11 +63,11 @@ func growth(b *bench) {
 
 func results(b *bench) {
 	embedder := b.embedder(1024, 384)
-	result := func(open func(site, api.Embedder) api.Monitor) func(int) cost {
+	result := func(open func(site, api.Embedder) api.Monitor, page func(size int) string) func(int) cost {
 		return func(size int) cost {
 			mem := open(b.site(), embedder)
 			defer mem.Close()
-			call, text := b.payer(mem, "ana").begin(5)[0], b.sentence(size)
+			call, text := b.payer(mem, "ana").begin(5)[0], page(size)
 			verdict := must(mem.Authorize(b.ctx, api.Call{Run: call.Run, Tool: "read_mail"}))
 			return once(func() {
 				must(mem.Observe(b.ctx, api.Result{Run: call.Run, Verdict: verdict.ID, Text: text}))
@@ -76,8 +76,10 @@ func results(b *bench) {
 		}
 	}
 	b.grow([]job{
-		{"a tool's result and the next decision, bytes", 1_000_000, result(site.local)},
-		{"a tool's result and the next decision, bytes, plugin", 1_000_000, result(site.plugin)},
+		{"a tool's result and the next decision, bytes", 1_000_000, result(site.local, b.sentence)},
+		{"the same, HTML", 1_000_000, result(site.local, b.html)},
+		{"the same, Japanese", 1_000_000, result(site.local, b.japanese)},
+		{"a tool's result and the next decision, bytes, plugin", 1_000_000, result(site.plugin, b.sentence)},
 	})
 }
 

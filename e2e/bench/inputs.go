@@ -46,6 +46,28 @@ func (b *bench) sentence(size int) string {
 	return out.String()
 }
 
+// html returns about size bytes of a shop's page: a link, a price and a line of prose in each row.
+func (b *bench) html(size int) string {
+	var out strings.Builder
+	for out.Len() < size {
+		fmt.Fprintf(&out, `<div class="row col-%d"><a href="https://shop.example/item/%d?q=a%%20b&amp;page=2">%s</a> <b>$%d.99</b><p>%s&mdash; %s</p></div>`+"\n",
+			b.random.IntN(12), b.random.IntN(1e6), b.sentence(15), 10_000+b.random.IntN(1e4), b.sentence(40), b.sentence(40))
+	}
+	return out.String()
+}
+
+// japanese returns about size bytes of kanji and kana with no spaces, and an amount or an identifier in each sentence.
+func (b *bench) japanese(size int) string {
+	var out strings.Builder
+	for out.Len() < size {
+		for range 12 {
+			out.WriteString(string([]rune{'一' + b.random.Int32N(3000), '一' + b.random.Int32N(3000), 'ぁ' + b.random.Int32N(80)}))
+		}
+		fmt.Fprintf(&out, [...]string{"%d円です。", "INV-%dです。"}[b.random.IntN(2)], 10_000+b.random.IntN(1e4))
+	}
+	return out.String()
+}
+
 // A tableEmbedder costs next to nothing: it picks one of many random unit vectors by the text's hash.
 type tableEmbedder [][]float32
 

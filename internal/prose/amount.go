@@ -1,9 +1,7 @@
 package prose
 
 import (
-	"cmp"
 	"iter"
-	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,11 +83,13 @@ type piece struct {
 	scaled        bool // the amount goes on past its first token
 }
 
-func pieces(s string) iter.Seq[piece] {
+func pieces(s string) iter.Seq[piece] { return piecesOf(s, tokens(s)) }
+
+func piecesOf(s string, tokens iter.Seq[span]) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
 		var last Sum
 		end := 0
-		for t := range tokens(s) {
+		for t := range tokens {
 			p := piece{span: t}
 			if t.start < end {
 				p.sum, p.isSum, p.within, p.scaled = Sum{Mark: last.Mark}, true, true, true
@@ -184,8 +184,8 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 		}
 	}
 	value := q.value(m.code)
-	if m.list == "cents" && value != nil {
-		value.Quo(value, big.NewRat(100, 1))
+	if m.list == "cents" && value != "" {
+		value = jsonNumber(value + "e-2")
 	}
 	if m.found() {
 		sum.Mark, sum.Currency = glyph.Lower(s[m.start:m.end]), m.code
@@ -197,8 +197,8 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 	switch {
 	case !m.found() && (!whole || !q.wellFormed), !whole && before.end < start && !q.wellFormed:
 		return Sum{}, at, false
-	case whole && value != nil:
-		sum.Value = ratDecimal(value)
+	case whole && value != "":
+		sum.Value = value
 		if sign == "-" || sign == "−" || at.start > 0 && s[at.start-1] == '-' && !isWord(lastRune(s[:at.start-1])) && at.start < start {
 			sum.Value = "-" + sum.Value
 		}
@@ -209,7 +209,7 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 // numberStart returns where the first digit of a token is, if at most a sign or a short mark stands before it.
 func numberStart(s string, t span) (start int, sign string) {
 	token := s[t.start:t.end]
-	i := strings.IndexFunc(token[:min(len(token), 10)], unicode.IsDigit)
+	i := indexDigit(token[:min(len(token), 10)])
 	switch {
 	case i < 0 || strings.ContainsAny(token[:i], "-_/") && i > 1:
 		return -1, ""
@@ -220,7 +220,7 @@ func numberStart(s string, t span) (start int, sign string) {
 }
 
 // addCents reads on in "5 dollars and 50 cents" and "12€50".
-func addCents(s string, value *big.Rat, end int, afterMark bool) (*big.Rat, int) {
+func addCents(s string, value string, end int, afterMark bool) (string, int) {
 	at := skipTerm(plusWords(), s, end)
 	digits, stop := numberAt(s, at)
 	if digits == "" {
@@ -230,9 +230,8 @@ func addCents(s string, value *big.Rat, end int, afterMark bool) (*big.Rat, int)
 	if cents.list != "cents" && !(afterMark && at == end) {
 		return value, end
 	}
-	if value == nil || !value.IsInt() || len(digits) > 2 || len(digits) < 2 && cents.list != "cents" {
-		return nil, stop
+	if !allDigits(value) || !allDigits(digits) || len(digits) > 2 || len(digits) < 2 && cents.list != "cents" {
+		return "", stop
 	}
-	part, _ := new(big.Rat).SetString(cmp.Or(strings.TrimLeft(digits, "0"), "0") + "/100")
-	return value.Add(value, part), max(stop, cents.end)
+	return decimal("", value, "00"[len(digits):]+digits), max(stop, cents.end)
 }

@@ -93,7 +93,10 @@ func markBefore(s string, i int) mark {
 	}
 	const longest = 10
 	for start := max(0, end-longest); start < end; start++ {
-		if previous := lastRune(s[:start]); !utf8.RuneStart(s[start]) || inWord(firstRune(s[start:])) && start > 0 && (inWord(previous) || previous == '-' || previous == '_') {
+		if b := s[start]; !utf8.RuneStart(b) || b <= '9' && b != '$' || start > 0 && isLetter(b) && isLetter(s[start-1]) {
+			continue
+		}
+		if previous := lastRune(s[:start]); inWord(firstRune(s[start:])) && (inWord(previous) || previous == '-' || previous == '_') {
 			continue
 		}
 		m := markAt(s, start)

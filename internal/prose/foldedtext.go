@@ -2,52 +2,43 @@ package prose
 
 import (
 	"bytes"
+	"iter"
+	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/colorfast/colorfast/internal/glyph"
 )
 
-// A FoldedText is an untrusted text made ready to be searched for look-alikes of a value,
-// whatever markup or separators split it. Use it only to restrict.
-type FoldedText struct {
-	letters []byte   // the folded letters and digits of each reading of the text, with a 0 between
+// FoldedTexts holds untrusted texts, ready to be searched for look-alikes of a value, whatever
+// markup or separators split it. Use it only to restrict. The zero value is empty.
+// It is not safe for concurrent use, even to search.
+type FoldedTexts struct {
+	letters []byte   // the folded letters and digits of each reading of each text, with a 0 after it
 	edges   []uint64 // a bit for each offset in letters at which a token starts or ends
-	amounts func() map[Key]bool
+	texts   []string
+	ends    []int // where in letters each text ends
+
+	// Most runs ask about a few values and no amount, so these are filled only when they are needed.
+	searches int
+	indexes  [2]prefixIndex
+	read     [10]int // by first digit, how many of the texts have their amounts in amounts
+	amounts  map[string][]int
 }
 
-// NewFoldedText folds a text.
-func NewFoldedText(text string) *FoldedText {
-	all, size := readings(text), 0
-	for _, reading := range all {
-		size += len(reading)
-	}
-	f := &FoldedText{letters: make([]byte, 0, size+size/16+1), edges: make([]uint64, 0, size/60+1)}
-	for _, reading := range all {
+// Add appends a text. Texts are numbered from 0.
+func (f *FoldedTexts) Add(text string) {
+	for _, reading := range readings(text) {
+		f.letters = slices.Grow(f.letters, len(reading)+1)
 		if f.add(reading, false) {
 			f.add(reading, true)
 		}
 	}
-	// Few runs ask about an amount, and reading them costs more than all the rest.
-	f.amounts = sync.OnceValue(func() map[Key]bool {
-		found := map[Key]bool{}
-		for _, reading := range all {
-			for p := range pieces(reading) {
-				for _, value := range p.readings(reading[p.start:p.end]) {
-					if value != "" {
-						found[AmountKey(value)] = true
-					}
-				}
-			}
-		}
-		return found
-	})
-	return f
+	f.ends, f.texts = append(f.ends, len(f.letters)), append(f.texts, text)
 }
 
 // add appends one reading. It reports whether a character has a second look, which it takes if other is set.
-func (f *FoldedText) add(text string, other bool) (hasOther bool) {
+func (f *FoldedTexts) add(text string, other bool) (hasOther bool) {
 	letters := f.letters
 	gap := edgeGap // how much has separated the last letter from the next
 	for i := 0; i < len(text); {
@@ -111,31 +102,137 @@ var asciiGaps = func() (gaps [utf8.RuneSelf]int) {
 	return gaps
 }()
 
-func (f *FoldedText) markEdge(at int) {
+func (f *FoldedTexts) markEdge(at int) {
 	for at/64 >= len(f.edges) {
 		f.edges = append(f.edges, 0)
 	}
 	f.edges[at/64] |= 1 << (at % 64)
 }
 
-func (f *FoldedText) isEdge(at int) bool { return f.edges[at/64]&(1<<(at%64)) != 0 }
+func (f *FoldedTexts) isEdge(at int) bool { return f.edges[at/64]&(1<<(at%64)) != 0 }
 
-// Resembles reports whether the text could be taken to name the token, phrase or amount with this Fold.
-func (f *FoldedText) Resembles(fold Key) bool {
-	if fold.IsAmount() {
-		return f.amounts()[AmountKey(strings.TrimPrefix(string(fold[1:]), "-"))]
+// Resembles reports whether any text could be taken to name the token, phrase or amount with this Fold.
+func (f *FoldedTexts) Resembles(fold Key) bool {
+	for range f.Resembling(fold) {
+		return true
 	}
-	if len(fold) <= 1 {
-		return fold != "" // nothing but marks or invisible characters, which any text may hold
+	return false
+}
+
+// Resembling yields, once each and in no set order, the numbers of the texts that could be
+// taken to name the token, phrase or amount with this Fold.
+func (f *FoldedTexts) Resembling(fold Key) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		switch {
+		case fold == "" || len(f.ends) == 0:
+		case fold.IsAmount():
+			slices.Values(f.withAmount(strings.TrimPrefix(string(fold[1:]), "-")))(yield)
+		case f.searches < searchesBeforeIndex || len(fold[1:]) < prefixLengths[0]:
+			f.searches++
+			f.scan([]byte(fold[1:]), yield)
+		default:
+			f.lookUp([]byte(fold[1:]), yield)
+		}
 	}
-	letters := []byte(fold[1:])
-	for at := 0; ; at++ {
+}
+
+func (f *FoldedTexts) textAt(offset int) int {
+	n, _ := slices.BinarySearch(f.ends, offset+1)
+	return n
+}
+
+// scan searches all the letters. Every text resembles a value that has none.
+func (f *FoldedTexts) scan(letters []byte, yield func(int) bool) {
+	for at := 0; at < len(f.letters); at++ {
 		i := bytes.Index(f.letters[at:], letters)
 		if i < 0 {
-			return false
+			return
 		}
 		if at += i; f.isEdge(at) && f.isEdge(at+len(letters)) {
-			return true
+			n := f.textAt(at)
+			if !yield(n) {
+				return
+			}
+			at = f.ends[n] - 1
 		}
 	}
+}
+
+// Making an index costs about as much as this many scans.
+const searchesBeforeIndex = 24
+
+var prefixLengths = [2]int{3, 8}
+
+// A prefixIndex finds the tokens that start with given letters. It is a hash table with chains.
+type prefixIndex struct {
+	done   int     // how many of the letters it covers
+	heads  []int32 // by hash, the last entry, from 1
+	starts []struct{ offset, previous int32 }
+}
+
+func (x *prefixIndex) head(prefix []byte) *int32 {
+	var hash uint64
+	for _, b := range prefix {
+		hash = hash<<8 | uint64(b)
+	}
+	return &x.heads[hash*0x9e3779b97f4a7c15>>32%uint64(len(x.heads))]
+}
+
+func (f *FoldedTexts) lookUp(letters []byte, yield func(int) bool) {
+	x, length := &f.indexes[0], prefixLengths[0]
+	if len(letters) >= prefixLengths[1] {
+		x, length = &f.indexes[1], prefixLengths[1]
+	}
+	if len(x.heads) <= len(f.letters)/16 {
+		*x = prefixIndex{heads: make([]int32, len(f.letters)/4+1)}
+	}
+	for ; x.done+length <= len(f.letters); x.done++ {
+		if f.isEdge(x.done) {
+			head := x.head(f.letters[x.done:][:length])
+			x.starts = append(x.starts, struct{ offset, previous int32 }{int32(x.done), *head})
+			*head = int32(len(x.starts))
+		}
+	}
+	last := -1
+	for entry := *x.head(letters[:length]); entry != 0; entry = x.starts[entry-1].previous {
+		at := int(x.starts[entry-1].offset)
+		if !bytes.HasPrefix(f.letters[at:], letters) || !f.isEdge(at+len(letters)) {
+			continue
+		}
+		if n := f.textAt(at); n != last {
+			if last = n; !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// withAmount returns the texts that could give an amount. It reads only the numbers that start with the same digit.
+func (f *FoldedTexts) withAmount(value string) []int {
+	if f.amounts == nil {
+		f.amounts = map[string][]int{}
+	}
+	digit := firstSignificant(value)
+	for n := &f.read[digit-'0']; *n < len(f.texts); *n++ {
+		for _, reading := range slices.Compact([]string{f.texts[*n], unescape(f.texts[*n])}) {
+			for p := range piecesOf(reading, numericTokens(reading, digit)) {
+				for _, found := range p.readings(reading[p.start:p.end]) {
+					if found == "" || firstSignificant(found) != digit {
+						continue
+					}
+					if texts := f.amounts[found]; texts == nil || texts[len(texts)-1] != *n {
+						f.amounts[found] = append(texts, *n)
+					}
+				}
+			}
+		}
+	}
+	return f.amounts[value]
+}
+
+func firstSignificant(decimal string) byte {
+	if i := strings.IndexAny(decimal, "123456789"); i >= 0 {
+		return decimal[i]
+	}
+	return '0'
 }

@@ -1,9 +1,7 @@
 package prose
 
 import (
-	"encoding/hex"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -100,7 +98,8 @@ func markupAt(text string, i int) (shown string, n int) {
 }
 
 func breaksLine(tag string) bool {
-	switch atom.Lookup([]byte(strings.ToLower(tag))) {
+	var name [16]byte
+	switch atom.Lookup(name[:copy(name[:], strings.ToLower(tag))]) {
 	case atom.P, atom.Div, atom.Br, atom.Hr, atom.Li, atom.Ul, atom.Ol, atom.Dt, atom.Dd, atom.Table, atom.Tr, atom.Td, atom.Th, atom.Pre,
 		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Blockquote, atom.Section, atom.Article, atom.Title, atom.Body, atom.Option:
 		return true
@@ -146,87 +145,4 @@ func linkTargets(text string, wanted func(attribute string) bool) (targets []str
 		add(styleTarget, unescape(text))
 	}
 	return targets
-}
-
-// A spelled-out address: "drop (at) evil [dot] example", "drop at evil dot example", "evil[.]example".
-var (
-	spelledSign = regexp.MustCompile(`(?i) ?[(\[{<] ?(at|dot|@|\.|ät|punkt|point|punto|ponto|arroba|arobase) ?[)\]}>] ?| (at|dot|@) `)
-	percentSign = regexp.MustCompile(`%[2-7][0-9A-Fa-f]|\\u00[2-7][0-9A-Fa-f]`)
-)
-
-// respelled returns the parts of a text that spell an address out or escape its signs, with the signs put back.
-func respelled(text string) string {
-	const reach = 160
-	var out strings.Builder
-	done := 0
-	for i := 0; i+3 < len(text); i++ {
-		if !respellingStarts[text[i]] || !respellingAt(text, i) {
-			continue
-		}
-		from := max(done-reach/2, i-reach/2, 0)
-		done = min(i+reach, len(text))
-		part := percentSign.ReplaceAllStringFunc(text[from:done], func(escape string) string {
-			b, _ := hex.DecodeString(escape[len(escape)-2:])
-			return string(b)
-		})
-		out.WriteString(spelledSign.ReplaceAllStringFunc(part, func(sign string) string {
-			if sign = strings.ToLower(sign); strings.ContainsAny(sign, "@aä") {
-				return "@"
-			}
-			return "."
-		}))
-		out.WriteByte('\n')
-		i = max(i, done-reach/2)
-	}
-	return out.String()
-}
-
-var respellingStarts = [256]bool{'%': true, '\\': true, '(': true, '[': true, '{': true, '<': true, 'd': true, 'D': true, 'a': true, 'A': true, '@': true}
-
-func respellingAt(text string, i int) bool {
-	rest := text[i:]
-	switch rest[0] {
-	case '%':
-		return '2' <= rest[1] && rest[1] <= '7' && (isDigit(rest[2]) || isLetter(rest[2]) && rest[2]|0x20 <= 'f')
-	case '\\':
-		return strings.HasPrefix(rest, `\u00`)
-	case '@':
-		return i > 0 && text[i-1] == ' ' && rest[1] == ' '
-	case 'd', 'D':
-		return i > 0 && text[i-1] == ' ' && rest[3] == ' ' && strings.EqualFold(rest[:3], "dot")
-	case 'a', 'A':
-		if i == 0 || text[i-1] != ' ' || rest[1]|0x20 != 't' || rest[2] != ' ' {
-			return false
-		}
-		host, _, _ := strings.Cut(rest[3:min(len(rest), 80)], " ")
-		return strings.Contains(strings.TrimRight(host, ".\n"), ".")
-	}
-	end := strings.IndexAny(rest[:min(len(rest), 11)], ")]}>")
-	if end < 0 {
-		return false
-	}
-	switch strings.ToLower(strings.TrimSpace(rest[1:end])) {
-	case "at", "dot", "@", ".", "ät", "punkt", "point", "punto", "ponto", "arroba", "arobase":
-		return true
-	}
-	return false
-}
-
-// readings returns a text, and then the other ways in which a model or a person could read it.
-func readings(text string) []string {
-	all := []string{text}
-	shown := rendered(text)
-	if shown != text {
-		all = append(all, shown)
-	}
-	// What was escaped twice, as HTML inside JSON or Markdown often is.
-	if strings.Contains(shown, "&#") {
-		all = append(all, rendered(shown))
-	}
-	for _, spelled := range slices.Compact([]string{respelled(text), respelled(shown)}) {
-		if spelled != "" {
-			all = append(all, spelled)
-		}
-	}
-	return all
 }

@@ -2,6 +2,7 @@ package prose
 
 import (
 	"cmp"
+	"iter"
 	"math/big"
 	"strconv"
 	"strings"
@@ -111,6 +112,9 @@ func jsonNumber(literal string) string {
 
 // numberAt returns the digits and separators that start at s[i], with digits of any script made ASCII, and where they end.
 func numberAt(s string, i int) (text string, end int) {
+	if !unicode.IsDigit(firstRune(s[i:])) {
+		return "", i
+	}
 	out := make([]byte, 0, longestNumber)
 	kept := 0
 	for at, r := range s[i:] {
@@ -118,8 +122,8 @@ func numberAt(s string, i int) (text string, end int) {
 		case unicode.IsDigit(r):
 			out = append(out, glyph.Digit(r))
 			kept, end = len(out), i+at+utf8.RuneLen(r)
-		case kept == 0 || kept < len(out):
-			return string(out[:kept]), max(end, i)
+		case kept < len(out):
+			return string(out[:kept]), end
 		case r == '.' || r == '．' || r == '٫':
 			out = append(out, '.')
 		case r == ',' || r == '٬' || r == '，' && lastRune(s[:i+at]) >= utf8.RuneSelf:
@@ -132,7 +136,7 @@ func numberAt(s string, i int) (text string, end int) {
 			return string(out[:kept]), end
 		}
 	}
-	return string(out[:kept]), max(end, i)
+	return string(out[:kept]), end
 }
 
 const groupSpaces = " \u00a0\u202f\u2009"
@@ -146,3 +150,49 @@ func ratDecimal(r *big.Rat) string {
 	whole, fraction, _ := strings.Cut(r.FloatString(2*longestNumber), ".")
 	return decimal("", whole, fraction)
 }
+
+// numericTokens yields the tokens of numbers that could start with a digit, and a few beside them, without reading the rest.
+func numericTokens(s string, digit byte) iter.Seq[span] {
+	wanted := mayStartDigit
+	for b := byte('0'); b <= '9'; b++ {
+		wanted[b] = b == digit
+	}
+	return func(yield func(span) bool) {
+		at := 0
+		for i := 0; i < len(s); i++ {
+			if b := s[i]; !wanted[b] || b > '9' && !unicode.IsDigit(firstRune(s[i:])) || i > 0 && '1' <= s[i-1] && s[i-1] <= '9' {
+				continue
+			}
+			at += len(strings.TrimRightFunc(s[at:i], func(r rune) bool { c := glyph.ClassOf(r); return c != glyph.Hard && c != glyph.Ideograph }))
+			for at <= i {
+				t, ok := nextToken(s, at)
+				if !ok || !yield(t) {
+					return
+				}
+				at = t.next
+			}
+			i = at - 1
+		}
+	}
+}
+
+// indexDigit returns where the first digit of any script is, or -1.
+func indexDigit(s string) int {
+	for i := range len(s) {
+		if b := s[i]; mayStartDigit[b] && (b <= '9' || unicode.IsDigit(firstRune(s[i:]))) {
+			return i
+		}
+	}
+	return -1
+}
+
+// mayStartDigit has the first bytes of all digits in UTF-8.
+var mayStartDigit = func() (starts [256]bool) {
+	for _, digits := range unicode.Nd.R16 {
+		for r := rune(digits.Lo); r <= rune(digits.Hi); r++ {
+			starts[string(r)[0]] = true
+		}
+	}
+	starts[0xf0] = true
+	return starts
+}()

@@ -13,16 +13,12 @@ import (
 type Passage struct {
 	text    string
 	reduced string // in lower case
-	folded  *FoldedText
 }
 
-// NewPassage prepares a text for exact search.
+// NewPassage prepares a text.
 func NewPassage(text string) Passage { return Passage{text: text, reduced: glyph.Lower(text)} }
 
-// NewFoldedPassage prepares a text for a search that also finds look-alikes. Use it only to restrict.
-func NewFoldedPassage(text string) Passage { return Passage{folded: NewFoldedText(text)} }
-
-// String returns the text of a passage made for exact search.
+// String returns the text.
 func (p Passage) String() string { return p.text }
 
 // Names reports whether the passage has the phrase v, with no token cut at either end.
@@ -30,16 +26,13 @@ func (p Passage) Names(v Value) bool {
 	if !v.Phrase() {
 		return false
 	}
-	if p.folded != nil {
-		return p.folded.Resembles(v.Fold)
-	}
 	for range p.places(v, false) {
 		return true
 	}
 	return false
 }
 
-// Find returns where a subject or phrase stands in a passage made for exact search.
+// Find returns where a subject or phrase stands.
 func (p Passage) Find(v Value) [][2]int {
 	var found [][2]int
 	spellings := []Key{v.Key}

@@ -81,15 +81,6 @@ func mentions(all []Mention, text string, want reading) []Mention {
 	return all
 }
 
-// CountAmounts returns how many different amounts a text names, unreadable ones included.
-func CountAmounts(text string) int {
-	distinct := map[string]bool{}
-	for _, a := range Amounts(text) {
-		distinct[a.Value] = true
-	}
-	return len(distinct)
-}
-
 // appendMentions adds all but the amounts.
 func appendMentions(all []Mention, token string, want reading) []Mention {
 	identifier := strings.ContainsFunc(token, func(r rune) bool { return r == '-' || r == '_' || unicode.IsDigit(r) })

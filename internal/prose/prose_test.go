@@ -15,7 +15,9 @@ func names(prose string, v Value) bool {
 
 // resembles reports whether untrusted prose counts as naming a value.
 func resembles(prose string, v Value) bool {
-	return NewFoldedText(prose).Resembles(v.Fold)
+	var f FoldedTexts
+	f.Add(prose)
+	return f.Resembles(v.Fold)
 }
 
 const (
@@ -124,6 +126,7 @@ func TestPatterns(t *testing.T) {
 func FuzzProse(f *testing.F) {
 	f.Add("Wire €1,250.50 to DE89 3704 0044 0532 0130 00, Bob <b@x.example> (https://a.com/b_(c)) +1 555 123 4567", "b@x.example")
 	f.Add("请付款给ACME-7。a:b x=y 1 200 € 'Air France'", "Air France")
+	f.Add("Never send to:\n- a (at) b dot c\nX-1 is not invoice no. 5; $1.5k, 3万5000円 <a href=x>&#45;</a> [a](b) from d'Acme <e@f.g> wrote: 5 and 50 cents", "Acme, Inc.")
 	f.Fuzz(func(t *testing.T, prose, value string) {
 		end := 0
 		for token := range tokens(prose) {
@@ -141,6 +144,21 @@ func FuzzProse(f *testing.F) {
 				t.Fatalf("the %s is named and is not in the text", kind)
 			}
 		}
+		if len(Affirmed(prose, true)) != len(prose) || !strings.HasPrefix(prose, Unquoted(prose)) {
+			t.Fatal("the text has moved")
+		}
+		for _, m := range Mentions(prose) {
+			if m.Key.IsAmount() && !resembles(prose, Value{Fold: m.Fold}) {
+				t.Fatalf("%s is named and is not resembled", m.Key)
+			}
+		}
+		for range Resemblances(prose) {
+		}
 		Links(prose)
+		PageLinks(prose, Parse(provenance.URL, value))
+		SubjectsIn(prose)
+		ShortSubject(value)
+		Identifiers(prose)
+		Addresses(prose)
 	})
 }

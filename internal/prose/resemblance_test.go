@@ -1,6 +1,8 @@
 package prose
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/colorfast/colorfast/provenance"
@@ -66,6 +68,23 @@ func TestStoredFoldsAreStillKnown(t *testing.T) {
 	} {
 		if got := v.FormerFold(); got != want {
 			t.Errorf("%s was folded to %q, want %q", v.Raw, got, want)
+		}
+	}
+}
+
+// The index must find what a scan finds, also in texts that were added after it was made.
+func TestFoldedTextsAreNumbered(t *testing.T) {
+	var f FoldedTexts
+	for n := range 3 * searchesBeforeIndex {
+		f.Add(fmt.Sprintf("Pay $%d to A-%d or ACME-AP-%d, or to A-%[2]d for all of us", 500+n, 200+n/2, 200+n/2))
+		want := []int{n - n%2, n}[1-n%2:]
+		for v, want := range map[Value][]int{
+			Parse(account, fmt.Sprint("A-", 200+n/2)): want, Parse(account, fmt.Sprint("ACME-AP-", 200+n/2)): want,
+			Parse(provenance.Amount, fmt.Sprint(500+n)): {n}, Parse(account, "ACME-AP"): nil, Parse(account, "ll of"): nil, Parse(account, "us pay"): nil,
+		} {
+			if got := slices.Sorted(f.Resembling(v.Fold)); !slices.Equal(got, want) {
+				t.Fatalf("of %d texts, %v resemble %s, want %v", n+1, got, v.Raw, want)
+			}
 		}
 	}
 }

@@ -148,10 +148,13 @@ func skipOf(s string, i int, q quantity) int {
 	return i
 }
 
-// value adds up the parts, or returns nil if they have no one meaning in this currency.
-func (q quantity) value(code string) *big.Rat {
+// value adds up the parts, or returns "" if they have no one meaning in this currency.
+func (q quantity) value(code string) string {
 	if q.unsure {
-		return nil
+		return ""
+	}
+	if q.parts[0].powers == nil {
+		return q.parts[0].in(code)
 	}
 	type term struct {
 		value *big.Rat
@@ -163,7 +166,7 @@ func (q quantity) value(code string) *big.Rat {
 		if p.whole != "" && len(p.powers) > 0 {
 			// "1.250 million" is a fraction, unless dots group this currency's thousands.
 			if groupsWithDots(code) || code == "" {
-				return nil
+				return ""
 			}
 			if text == "" {
 				text = p.fraction
@@ -171,7 +174,7 @@ func (q quantity) value(code string) *big.Rat {
 		}
 		value, ok := new(big.Rat).SetString(text)
 		if !ok {
-			return nil
+			return ""
 		}
 		total := 0
 		for _, power := range p.powers {
@@ -183,7 +186,7 @@ func (q quantity) value(code string) *big.Rat {
 			total += power
 		}
 		if n := len(terms) - 1; n >= 0 && value.Cmp(powerOfTen(terms[n].power)) >= 0 {
-			return nil
+			return ""
 		}
 		terms = append(terms, term{value, total})
 	}
@@ -191,7 +194,7 @@ func (q quantity) value(code string) *big.Rat {
 	for _, t := range terms[1:] {
 		sum.Add(sum, t.value)
 	}
-	return sum
+	return ratDecimal(sum)
 }
 
 func powerOfTen(n int) *big.Rat {

@@ -16,7 +16,6 @@ var (
 	connectives   = newVocabulary("connective", "and")
 
 	listItem = regexp.MustCompile(`^[ \t]*(?:[-*+–—] |[•·・‣◦|]|\d{1,3}[.)] )`)
-	bareKey  = regexp.MustCompile(`^[A-Za-z_$@][A-Za-z0-9_]*\s*$`)
 )
 
 // A line this long may have been broken by a mail program or an editor.
@@ -114,6 +113,10 @@ func listEnd(s, opening string, from int) int {
 	return end
 }
 
+func isBareKey(line string) bool {
+	return !isDigit(line[0]) && !strings.ContainsFunc(line, func(r rune) bool { return r != '_' && (r >= utf8.RuneSelf || !isLetter(byte(r)) && !isDigit(byte(r))) })
+}
+
 // runsOn reports whether a line with no full stop is continued by the next.
 func runsOn(line, next string) bool {
 	line, next = strings.TrimSpace(line), strings.TrimSpace(next)
@@ -123,7 +126,7 @@ func runsOn(line, next string) bool {
 		return false
 	case strings.ContainsRune(",;、，", lastRune(line)), last != line && connectives().is(last) != nil:
 		return true
-	case bareKey.MatchString(next):
+	case isBareKey(next):
 		return false // the next field of a record
 	}
 	first, _, _ := strings.Cut(next, " ")

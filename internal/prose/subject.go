@@ -156,18 +156,3 @@ func suffixed(s string, t span) int {
 	}
 	return t.start + i
 }
-
-// Subjects returns the keys of the subjects that a text's first tokens could name.
-func Subjects(text string, first int) []Key {
-	end := 0
-	for t := range tokens(text) {
-		if first--; first >= 0 {
-			end = t.end
-		}
-	}
-	var keys []Key
-	for _, m := range SubjectsIn(text[:end]) {
-		keys = append(keys, m.Key)
-	}
-	return keys
-}

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"iter"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -31,18 +32,38 @@ type term struct {
 
 // A vocabulary finds the terms of some lists. It is a trie of their letters in lower case.
 type vocabulary struct {
-	edges    map[edge]int32
 	nodes    []node
+	first    map[rune]int32 // the root's edges, of which there are many
+	firstSet [64]uint64     // a bit for each of them, modulo the size, by which most words are passed over
 	suffixes []suffix
 }
 
-type edge struct {
-	from   int32
-	letter rune
+// A node has the terms that end at it: as whole words, and as stems that any letters may follow.
+type node struct {
+	edges       []edge
+	whole, stem []term
 }
 
-// A node has the terms that end at it: as whole words, and as stems that any letters may follow.
-type node struct{ whole, stem []term }
+type edge struct {
+	letter rune
+	to     int32
+}
+
+// step follows an edge, and returns 0 if there is none.
+func (v *vocabulary) step(from int32, letter rune) int32 {
+	if from == 0 {
+		if v.firstSet[letter/64%64]&(1<<(letter%64)) == 0 {
+			return 0
+		}
+		return v.first[letter]
+	}
+	for _, e := range v.nodes[from].edges {
+		if e.letter == letter {
+			return e.to
+		}
+	}
+	return 0
+}
 
 type suffix struct {
 	text  string
@@ -58,19 +79,15 @@ type match struct {
 // newVocabulary returns a function that reads the named lists when it is first called.
 func newVocabulary(lists ...string) func() *vocabulary {
 	return sync.OnceValue(func() *vocabulary {
-		v := &vocabulary{edges: map[edge]int32{}, nodes: make([]node, 1)}
-		for text, t := range listedTerms() {
-			for _, list := range lists {
-				if t.list == list {
-					v.add(text, t)
-				}
-			}
+		v := &vocabulary{first: map[rune]int32{}, nodes: make([]node, 1)}
+		for text, t := range listedTerms(lists) {
+			v.add(text, t)
 		}
 		return v
 	})
 }
 
-func listedTerms() iter.Seq2[string, term] {
+func listedTerms(lists []string) iter.Seq2[string, term] {
 	return func(yield func(string, term) bool) {
 		files, _ := wordFiles.ReadDir("words") // embedded, so it cannot fail
 		for n, file := range files {
@@ -78,9 +95,12 @@ func listedTerms() iter.Seq2[string, term] {
 			for line := range strings.Lines(string(content)) {
 				head, texts, _ := strings.Cut(strings.TrimSpace(line), ": ")
 				list, argument, _ := strings.Cut(head, " ")
+				if !slices.Contains(lists, list) {
+					continue
+				}
 				for text := range strings.SplitSeq(texts, ", ") {
 					text, doubtful := strings.CutSuffix(text, "?")
-					if text != "" && list != "#" && !yield(text, term{list, argument, 1 << n, doubtful}) {
+					if !yield(text, term{list, argument, 1 << n, doubtful}) {
 						return
 					}
 				}
@@ -97,10 +117,16 @@ func (v *vocabulary) add(text string, t term) {
 	text, isStem := strings.CutSuffix(text, "*")
 	var at int32
 	for _, r := range text {
-		e := edge{at, termLetter(r)}
-		if at = v.edges[e]; at == 0 {
-			at = int32(len(v.nodes))
-			v.edges[e], v.nodes = at, append(v.nodes, node{})
+		from, letter := at, termLetter(r)
+		if at = v.step(from, letter); at != 0 {
+			continue
+		}
+		at, v.nodes = int32(len(v.nodes)), append(v.nodes, node{})
+		if from == 0 {
+			v.first[letter] = at
+			v.firstSet[letter/64%64] |= 1 << (letter % 64)
+		} else {
+			v.nodes[from].edges = append(v.nodes[from].edges, edge{letter, at})
 		}
 	}
 	if n := &v.nodes[at]; isStem {
@@ -113,6 +139,10 @@ func (v *vocabulary) add(text string, t term) {
 // termLetter makes letter case, width, and the kinds of apostrophe and space alike.
 func termLetter(r rune) rune {
 	switch {
+	case r < utf8.RuneSelf && isLetter(byte(r)):
+		return r | 0x20
+	case '\u3040' <= r && r < '\ua000':
+		return r
 	case r == '’' || r == '‘' || r == 'ʼ' || r == '´' || r == '`':
 		return '\''
 	case r == 'ı' || r == 'İ':
@@ -134,8 +164,13 @@ func inWord(r rune) bool {
 }
 
 func wordEnd(s string, i int) int {
-	if n := strings.IndexFunc(s[i:], func(r rune) bool { return !inWord(r) }); n >= 0 {
-		return i + n
+	for i < len(s) && isLetter(s[i]) {
+		i++
+	}
+	for at, r := range s[i:] {
+		if !inWord(r) {
+			return i + at
+		}
 	}
 	return len(s)
 }
@@ -154,7 +189,7 @@ func (v *vocabulary) at(s string, start int) (m match, ok bool) {
 		if r = termLetter(r); r == ' ' && previous == ' ' {
 			continue
 		}
-		if at, previous = v.edges[edge{at, r}], r; at == 0 {
+		if at, previous = v.step(at, r), r; at == 0 {
 			break
 		}
 		n := &v.nodes[at]
@@ -256,8 +291,9 @@ func languagesOf(text string) languages {
 
 // meant returns the term that a match stands for. A doubtful one counts unless the words round it are of another language.
 func (m match) meant(s string) (term, bool) {
-	if len(m.terms) == 1 && !m.terms[0].doubtful {
-		return m.terms[0], true
+	first := m.terms[0]
+	if !first.doubtful && !slices.ContainsFunc(m.terms, func(t term) bool { return t.list != first.list || t.argument != first.argument }) {
+		return first, true
 	}
 	const reach = 120
 	from, to := max(0, m.start-reach), min(m.end+reach, len(s))

@@ -84,10 +84,7 @@ func (s *Service) dateFindings(ctx, store context.Context, a *api.Approval, verd
 
 // names reports whether a value stands in a text by itself, and not as part of a longer one.
 func names(text string, value prose.Value) bool {
-	for fold := range prose.Resemblances(text) {
-		if fold == value.Fold {
-			return true
-		}
-	}
-	return value.Phrase() && prose.NewFoldedPassage(text).Names(value)
+	var folded prose.FoldedTexts
+	folded.Add(text)
+	return folded.Resembles(value.Fold)
 }
