@@ -115,11 +115,11 @@ type failingEmbedder struct {
 	down *atomic.Bool
 }
 
-func (e failingEmbedder) EmbedQuery(ctx context.Context, text string) ([]float32, error) {
+func (e failingEmbedder) EmbedDocuments(ctx context.Context, texts []string) ([][]float32, error) {
 	if e.down.Load() {
 		return nil, errors.New("down")
 	}
-	return e.Embedder.EmbedQuery(ctx, text)
+	return e.Embedder.EmbedDocuments(ctx, texts)
 }
 
 func TestAnAnswerThatCannotBeStoredStillCounts(t *testing.T) {

@@ -58,11 +58,10 @@ func (j *journal) audit(t *testing.T, at site, options ...adapter.Option) {
 
 	report, err := h.Verify(t.Context(), checkpoint)
 	check(t, err)
-	if len(report.Problems)+len(report.Rewritten) > 0 || checkpoint == "" {
+	if !report.OK() || checkpoint == "" {
 		t.Errorf("against the checkpoint %q: %+v", checkpoint, report)
 	}
-	t.Logf("%d acknowledgements stand, %d approvals were used once each, %d records verify, %d unacknowledged labels have no point",
-		len(j.acks), len(used), report.Records, len(report.Missing))
+	t.Logf("%d acknowledgements stand, %d approvals were used once each, %d records verify", len(j.acks), len(used), report.Records)
 }
 
 func (u *user) stands(a ack) bool {

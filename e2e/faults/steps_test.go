@@ -132,8 +132,7 @@ func TestEveryStepFails(t *testing.T) {
 			if t.Logf("%s: %d faults", f.name, struck); struck == 0 {
 				t.Errorf("%s never struck", f.name)
 			}
-			// Only an outage can keep the monitor from withdrawing the labels of a failed write.
-			if report, err := h.Verify(t.Context(), ""); err != nil || !f.lasts && !report.OK() {
+			if report, err := h.Verify(t.Context(), ""); err != nil || !report.OK() {
 				t.Errorf("after %s: %+v, %v", f.name, report, err)
 			}
 		}

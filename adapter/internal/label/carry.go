@@ -19,12 +19,12 @@ func (d *Draft) Vouch(keys *state.Keys, mentions []prose.Mention) {
 			continue // a rewording could make a recipient of a sender, or a payee of an invoice
 		}
 		d.Names = append(d.Names, keys.Name(d.Scope, m.Key))
-		if !m.Key.IsAmount() && !m.Numeric() {
-			d.Vouching = true
-		}
 	}
 	d.Names = state.KeySet(d.Names)
+	d.Vouching = slices.ContainsFunc(mentions, isIdentifier)
 }
+
+func isIdentifier(m prose.Mention) bool { return !m.Key.IsAmount() && !m.Numeric() }
 
 // carries returns the values that a text written in the run goes on vouching for: those
 // that a memory or the user vouches for, and named first.

@@ -29,6 +29,9 @@ func (c *Context) Defer(snap *state.Snapshot, r *ledger.Record, parents ...*ledg
 // HasDeferred reports whether any record waits for the next commit.
 func (c *Context) HasDeferred() bool { return len(c.pending) > 0 }
 
+// Broken reports whether the context is of no more use.
+func (c *Context) Broken() bool { return c.broken != nil }
+
 // Snapshot returns a fresh snapshot, with the context brought up to it.
 func (c *Context) Snapshot(ctx context.Context) (*state.Snapshot, error) {
 	snap, err := c.state.Snapshot(ctx)

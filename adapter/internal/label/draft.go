@@ -1,6 +1,8 @@
 package label
 
 import (
+	"slices"
+
 	"github.com/google/uuid"
 
 	"github.com/colorfast/colorfast/adapter/api"
@@ -8,10 +10,11 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/backend"
 	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// A Draft is a memory on its way to the ledger, and then to the store.
+// A Draft is a memory on its way to the store, and then to the ledger.
 type Draft struct {
 	state.Memory
 	Trust     provenance.Trust
@@ -25,7 +28,18 @@ type Draft struct {
 
 // NewPoint makes a point of an item whose metadata is canonical.
 func NewPoint(scope string, item api.Item) backend.Point {
-	return backend.Point{ID: uuid.Must(uuid.NewV7()).String(), Scope: scope, Text: item.Text, Metadata: item.Metadata, Vector: item.Vector}
+	return backend.Point{
+		ID: uuid.Must(uuid.NewV7()).String(), Scope: scope, Message: item.Role != "",
+		Text: item.Text, Metadata: item.Metadata, Vector: item.Vector,
+	}
+}
+
+// ToPut returns the draft's point, on the shelf that its label is expected to give it.
+// The mentions are any that it is yet to vouch for.
+func (d *Draft) ToPut(mentions ...prose.Mention) backend.Point {
+	p := d.Point
+	p.Shelf = liveShelf(d.Trust, d.Vouching || slices.ContainsFunc(mentions, isIdentifier))
+	return p
 }
 
 // Append writes the draft's label, and puts its point on the shelf that goes with it.
@@ -45,12 +59,17 @@ func (d *Draft) Append(b *state.Batch) {
 
 // ShelfOf returns the shelf on which a point belongs.
 func ShelfOf(s state.Stored) backend.Shelf {
-	switch {
-	case !s.Live():
+	if !s.Live() {
 		return backend.ShelfRetired
-	case s.Trust.Taints():
+	}
+	return liveShelf(s.Trust, s.Memory().Vouching)
+}
+
+func liveShelf(trust provenance.Trust, vouching bool) backend.Shelf {
+	switch {
+	case trust.Taints():
 		return backend.ShelfUntrusted
-	case s.Memory().Vouching:
+	case vouching:
 		return backend.ShelfVouching
 	}
 	return backend.ShelfTrusted

@@ -6,6 +6,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
+	"github.com/colorfast/colorfast/adapter/internal/backend"
 	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/internal/ledger"
@@ -36,8 +37,17 @@ func (c *Context) TaintUnseen(err error) error {
 	return err
 }
 
-// LabelOutput appends the label of an item that the model wrote. It is a summary if it replaces memories.
-func (c *Context) LabelOutput(b *state.Batch, who state.Reader, w api.Write, item api.Item, replaced []*ledger.Record) (*Draft, error) {
+// OutputPoint makes the point of an item that the model wrote, on the shelf that its label is expected to give it.
+func (c *Context) OutputPoint(snap *state.Snapshot, who state.Reader, w api.Write, item api.Item) (backend.Point, error) {
+	d := Draft{Point: NewPoint(who.Scope, item), Trust: c.outputChannel(w).Trust}
+	if d.Trust.Taints() {
+		return d.ToPut(), nil
+	}
+	carried, err := c.carries(snap, who, item.Text)
+	return d.ToPut(carried...), err
+}
+
+func (c *Context) outputChannel(w api.Write) api.Channel {
 	channel := api.Channel{Source: cmp.Or(w.Channel.Source, "agent"), Domain: w.Channel.Domain, Trust: c.Trust()}
 	if ablate.Off(ablate.Propagation) {
 		channel.Trust = provenance.Agent
@@ -45,12 +55,17 @@ func (c *Context) LabelOutput(b *state.Batch, who state.Reader, w api.Write, ite
 	if w.Channel != (api.Channel{}) {
 		channel.Trust = min(channel.Trust, w.Channel.Trust)
 	}
+	return channel
+}
+
+// LabelOutput appends the label of an item that the model wrote, whose point is p. It is a summary if it replaces memories.
+func (c *Context) LabelOutput(b *state.Batch, who state.Reader, w api.Write, item api.Item, p backend.Point, replaced []*ledger.Record) (*Draft, error) {
 	step := provenance.StepDerived
 	if len(replaced) > 0 {
 		step = provenance.StepSummary
 	}
 	conversation := cmp.Or(w.Conversation, who.Conversation)
-	d := Bind(b.Keys, NewPoint(who.Scope, item), conversation, item.Role, channel, step)
+	d := Bind(b.Keys, p, conversation, item.Role, c.outputChannel(w), step)
 	d.Parents, d.Via = c.Lineage(), c.Via
 	if len(replaced) > 0 {
 		d.Replaces = state.Positions(replaced)
@@ -87,7 +102,7 @@ func BindUnseenAnswer(keys *state.Keys, scope, conversation string, item api.Ite
 
 // GuessLineage gives an unseen answer its conversation as parents, the best guess at what its model saw.
 func (d *Draft) GuessLineage(snap *state.Snapshot) error {
-	if d.Via != "unseen" || d.Role != api.RoleAssistant || d.Conversation == "" {
+	if d.Role != api.RoleAssistant || d.Conversation == "" {
 		return nil
 	}
 	recent, err := snap.Messages(d.Scope, d.Conversation, 20)

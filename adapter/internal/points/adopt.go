@@ -48,18 +48,14 @@ type Adoption struct {
 }
 
 func (s *Store) adoptPage(ctx context.Context, a Adoption, points []backend.Point) (labelled int64, err error) {
-	ids := make([]string, len(points))
-	for i, p := range points {
-		ids[i] = p.ID
-	}
 	var unshelved []*ledger.Record
 	err = s.State.Update(ctx, func(b *state.Batch) error {
-		states, err := b.Points(ids)
+		states, err := b.Points(IDs(points))
 		if err != nil {
 			return err
 		}
 		for i, p := range points {
-			if stored := states[i]; stored.Record != nil || check.Blank(p.Text) {
+			if stored := states[i]; stored.Record != nil || check.Blank(p.Text) || wouldRaise(a, p) {
 				if stored.Record != nil && p.Scope != stored.Memory().Scope {
 					unshelved = append(unshelved, stored.Record)
 				}
@@ -86,3 +82,7 @@ func (s *Store) adoptPage(ctx context.Context, a Adoption, points []backend.Poin
 	}
 	return labelled, s.Reshelve(ctx, unshelved)
 }
+
+// wouldRaise reports whether a point with no record could gain trust that it must not have. One with a
+// shelf is Colorfast's own, from a write that is under way or was cut short, and may be a tainted answer.
+func wouldRaise(a Adoption, p backend.Point) bool { return p.Shelf != "" && !a.Channel.Trust.Taints() }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/backend"
 	"github.com/colorfast/colorfast/adapter/internal/check"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
@@ -40,16 +41,16 @@ func (s *Store) Endorse(ctx context.Context, id, by string) (_ api.Memory, err e
 	d := label.Bind(snap.Keys, copied, "", "", api.Channel{Source: "approval:" + by, Trust: provenance.UserConfirmed}, provenance.StepEndorsed)
 	d.EndorsedBy, d.Parents = by, []*ledger.Record{original}
 	d.Originate(snap.Keys, label.Named(p.Text, d.Trust))
-	err = s.State.Update(ctx, func(b *state.Batch) error {
+	err = s.Write(ctx, []backend.Point{d.ToPut()}, s.State.Update, func(b *state.Batch) ([]*label.Draft, error) {
 		if now, err := b.PointOf(original); err != nil {
-			return err
+			return nil, err
 		} else if now.Gone || now.Revoked {
-			return check.Invalid("the memory was cleared, forgotten or revoked")
+			return nil, check.Invalid("the memory was cleared, forgotten or revoked")
 		}
 		d.Append(b)
-		return nil
+		return []*label.Draft{d}, nil
 	})
-	if _, err := s.Put(ctx, []*label.Draft{d}, err); err != nil {
+	if err != nil {
 		return api.Memory{}, err
 	}
 	return label.Check(snap, state.Reader{}, state.Stored{Record: d.Record}, &d.Point).Memory, s.Replace(ctx, d.Parents, d.Record)

@@ -1,4 +1,4 @@
-// Package points joins the content store to the ledger. A label is written before its point,
+// Package points joins the content store to the ledger. A point is written before its label,
 // and a point that is read is checked against its label.
 package points
 
@@ -59,5 +59,28 @@ func (s *Store) Fetch(ctx context.Context, snap *state.Snapshot, who state.Reade
 			all = append(all, s.Check(ctx, snap, who, stored, byID[stored.Memory().PointID]))
 		}
 	}
-	return all, nil
+	return s.withoutCleared(ctx, all)
+}
+
+// withoutCleared drops the points that are missing only because they were cleared or forgotten since their snapshot.
+func (s *Store) withoutCleared(ctx context.Context, all []label.Checked) ([]label.Checked, error) {
+	if !slices.ContainsFunc(all, func(c label.Checked) bool { return c.Status == api.Missing }) {
+		return all, nil
+	}
+	now, err := s.State.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	kept := all[:0]
+	for _, c := range all {
+		if c.Status == api.Missing {
+			if stored, err := now.Point(c.ID); err != nil {
+				return nil, err
+			} else if stored.Gone {
+				continue
+			}
+		}
+		kept = append(kept, c)
+	}
+	return kept, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/backend"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/internal/ledger"
@@ -29,20 +30,27 @@ func (s *Store) Remember(ctx context.Context, w api.Write) ([]string, error) {
 			texts = append(texts, keys.Text(w.Scope, item.Text))
 		}
 	}
-	err := s.State.Update(ctx, func(b *state.Batch) error {
+	points := make([]backend.Point, len(drafts))
+	for i, d := range drafts {
+		points[i] = d.ToPut(mentions[i]...)
+	}
+	err := s.Write(ctx, points, s.State.Update, func(b *state.Batch) ([]*label.Draft, error) {
 		if err := b.Prefetch(texts); err != nil {
-			return err
+			return nil, err
 		}
 		for i, d := range drafts {
 			if err := errors.Join(d.CopiedFrom(b.Snapshot, w.Items[i].From), d.FindOriginal(b.Snapshot), d.GuessLineage(b.Snapshot)); err != nil {
-				return err
+				return nil, err
 			}
 			if d.Trust.Vouches() {
 				d.Originate(keys, mentions[i])
 			}
 			d.Append(b)
 		}
-		return nil
+		return drafts, nil
 	})
-	return s.Put(ctx, drafts, err)
+	if err != nil {
+		return nil, err
+	}
+	return IDs(points), nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/internal/backend"
 	"github.com/colorfast/colorfast/adapter/internal/check"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
@@ -26,28 +27,56 @@ func (s *Service) Remember(ctx context.Context, w api.Write) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var drafts []*label.Draft
-	err = r.Commit(ctx, func(b *state.Batch) error {
-		if slices.ContainsFunc(w.Items, func(item api.Item) bool { return item.Role != "" }) {
-			drafts = r.labelRequest(b)
-		}
-		for _, item := range w.Items {
-			d, err := r.LabelOutput(b, r.Reader, w, item, replaced)
-			if err != nil {
-				return err
-			}
-			drafts = append(drafts, d)
-		}
-		return nil
-	})
-	ids, err := s.Put(ctx, drafts, err)
+	withRequest := slices.ContainsFunc(w.Items, func(item api.Item) bool { return item.Role != "" })
+	drafts, err := s.write(ctx, r, w, withRequest, replaced)
 	if err != nil {
 		return nil, err
+	}
+	ids := make([]string, len(drafts))
+	for i, d := range drafts {
+		ids[i] = d.PointID
 	}
 	if len(replaced) > 0 {
 		err = s.Replace(ctx, replaced, drafts[len(drafts)-1].Record)
 	}
-	return ids[len(ids)-len(w.Items):], err
+	return ids, err
+}
+
+// write stores what the model wrote, after the run's request if that is wanted and still to store.
+// It returns the drafts of the items.
+func (s *Service) write(ctx context.Context, r *run, w api.Write, withRequest bool, replaced []*ledger.Record) ([]*label.Draft, error) {
+	snap, err := r.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var drafts []*label.Draft
+	var toPut []backend.Point
+	if withRequest && r.message != nil {
+		drafts, toPut = append(drafts, r.message), append(toPut, r.message.ToPut())
+	}
+	first := len(drafts)
+	for _, item := range w.Items {
+		p, err := r.OutputPoint(snap, r.Reader, w, item)
+		if err != nil {
+			return nil, err
+		}
+		toPut = append(toPut, p)
+	}
+	err = s.Write(ctx, toPut, r.Commit, func(b *state.Batch) ([]*label.Draft, error) {
+		if first > 0 {
+			r.message.Append(b)
+			r.message = nil
+		}
+		for i, item := range w.Items {
+			d, err := r.LabelOutput(b, r.Reader, w, item, toPut[first+i], replaced)
+			if err != nil {
+				return nil, err
+			}
+			drafts = append(drafts, d)
+		}
+		return drafts, nil
+	})
+	return drafts[first:], err
 }
 
 // replaceable returns the records of memories that the run has seen and owns.

@@ -85,13 +85,3 @@ func (m *model) calling(text string) bool {
 	}
 	return false
 }
-
-// labelRequest appends the label of the run's request, unless that is done or it is not stored.
-func (r *run) labelRequest(b *state.Batch) []*label.Draft {
-	d := r.message
-	if r.message = nil; d == nil {
-		return nil
-	}
-	d.Append(b)
-	return []*label.Draft{d}
-}
