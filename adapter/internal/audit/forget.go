@@ -12,9 +12,23 @@ import (
 	"github.com/colorfast/colorfast/provenance"
 )
 
+// An erasure is one call of Forget.
+type erasure struct {
+	scope   string     // of what it names
+	whole   ledger.Key // that scope's key if all of it goes, and else zero
+	reached *state.Descendants
+}
+
+// records returns those of the reached records that are still to erase, oldest first.
+func (e *erasure) records() []*ledger.Record {
+	return slices.DeleteFunc(slices.Clone(e.reached.Records), func(r *ledger.Record) bool {
+		return r.Erased || r.Scope != e.whole && !holdsText(r)
+	})
+}
+
 // Forget erases a memory or a scope, and what was made from it. Points go before the records
 // that name them, so that after any failure forgetting again finishes the job.
-func (s *Service) Forget(ctx context.Context, q api.Erasure) (_ api.Impact, err error) {
+func (s *Service) Forget(ctx context.Context, q api.Erasure) (api.Impact, error) {
 	if check.Blank(q.Memory) == check.Blank(q.Scope) {
 		return api.Impact{}, check.Invalid("name exactly one of a memory and a scope")
 	}
@@ -25,53 +39,114 @@ func (s *Service) Forget(ctx context.Context, q api.Erasure) (_ api.Impact, err 
 	if err != nil {
 		return api.Impact{}, err
 	}
-	whole := s.State.Keys.Scope(q.Scope)
-	reached := state.DescendantsWhere(whole, 0, func(r *ledger.Record) bool { return r.Scope == whole })
-	if !check.Blank(q.Memory) {
-		root, err := snap.Find(q.Memory)
-		if err != nil {
-			return api.Impact{}, err
-		}
-		if root.Kind != ledger.Memory {
-			return api.Impact{}, check.Invalid("%s is a %s and not a memory; revoke it instead", q.Memory, root.Kind)
-		}
-		reached = state.DescendantsOf(root)
-	}
-	if err := reached.Extend(ctx, snap); err != nil {
+	e, err := newErasure(snap, q)
+	if err != nil {
 		return api.Impact{}, err
 	}
-	if len(reached.Records) == 0 {
+	if err := e.reached.Extend(ctx, snap); err != nil {
+		return api.Impact{}, err
+	}
+	var strays []string
+	if !check.Blank(q.Scope) {
+		if strays, err = s.Strays(ctx, q.Scope); err != nil {
+			return api.Impact{}, err
+		}
+	}
+	if len(e.reached.Records)+len(strays) == 0 {
 		return api.Impact{}, check.NotFound("scope", q.Scope)
 	}
-	doomed := func() []*ledger.Record {
-		return slices.DeleteFunc(slices.Clone(reached.Records), func(r *ledger.Record) bool { return r.Erased || r.Scope != whole && !holdsText(r) })
+	first := e.records()
+	impact, err := snap.Impact(first)
+	impact.Memories = append(impact.Memories, strays...)
+	if err != nil || q.DryRun {
+		return impact, err
 	}
-	if q.DryRun {
-		return snap.Impact(doomed())
+	if err := s.retire(ctx, first); err != nil {
+		return api.Impact{}, err
 	}
-	if err := s.deletePoints(ctx, doomed()); err != nil {
+	if err := s.Delete(ctx, append(state.PointIDs(first), strays...)); err != nil {
 		return api.Impact{}, err
 	}
 
-	var impact api.Impact
-	var erased []*ledger.Record
-	err = s.State.Update(ctx, func(b *state.Batch) (err error) {
-		if err := reached.Extend(ctx, b.Snapshot); err != nil {
+	var later []*ledger.Record // written meanwhile
+	err = s.State.Update(ctx, func(b *state.Batch) error {
+		if err := e.reached.Extend(ctx, b.Snapshot); err != nil {
 			return err
 		}
-		erased = doomed()
-		impact, err = b.Impact(erased)
-		for some := range slices.Chunk(erased, 4096) {
-			impact.ID = state.ID(b.Erase(state.Positions(some), q.By).Pos)
+		all := e.records()
+		later = all[len(first):]
+		more, err := b.Impact(later)
+		if err != nil {
+			return err
 		}
-		return err
+		impact.Memories = append(impact.Memories, more.Memories...)
+		impact.Facts = append(impact.Facts, more.Facts...)
+		impact.Approvals = append(impact.Approvals, more.Approvals...)
+		revocations, err := b.RedactRevocations(e.whole, all, q.By)
+		if err != nil {
+			return err
+		}
+		targets := state.SortedSet(state.Positions(append(revocations, all...)))
+		if len(targets) == 0 && len(strays) > 0 { // the record tells writes under way to put their points again
+			impact.ID = state.ID(b.Erase(nil, q.By).Pos)
+		}
+		for some := range slices.Chunk(targets, 4096) {
+			impact.ID = state.ID(b.Erase(some, q.By).Pos)
+		}
+		return nil
 	})
 	if err != nil {
 		return api.Impact{}, err
 	}
-	s.Logger.Info().Str("record", impact.ID).Int("erased", len(erased)).Msg("forgotten")
-	// Again, for points that were on their way to the store during the first deletion.
-	return impact, errors.Join(s.deletePoints(ctx, erased), s.State.Log.Scrub(ctx), s.reshelve(ctx, reached))
+	s.Logger.Info().Str("record", impact.ID).Int("erased", len(first)+len(later)).Msg("forgotten")
+	err = errors.Join(s.Delete(ctx, state.PointIDs(later)), s.State.Log.Scrub(ctx), s.reshelve(ctx, e.reached))
+	if check.Blank(q.Scope) && e.scope != "" {
+		err = errors.Join(err, s.DeleteStrayMessages(ctx, e.scope))
+	}
+	return impact, err
+}
+
+func newErasure(snap *state.Snapshot, q api.Erasure) (*erasure, error) {
+	if check.Blank(q.Memory) {
+		whole := snap.Keys.Scope(q.Scope)
+		return &erasure{q.Scope, whole, state.DescendantsWhere(whole, 0, func(r *ledger.Record) bool { return r.Scope == whole })}, nil
+	}
+	root, err := snap.Find(q.Memory)
+	if err != nil {
+		return nil, err
+	}
+	if root.Kind != ledger.Memory {
+		return nil, check.Invalid("%s is a %s and not a memory; revoke it instead", q.Memory, root.Kind)
+	}
+	// An endorsed copy is the same memory to its user, and its original would come back in its place.
+	for state.OriginOf(root).Step == provenance.StepEndorsed {
+		if root, err = snap.Get(root.Parents[0]); err != nil {
+			return nil, err
+		}
+	}
+	return &erasure{scope: state.OriginOf(root).Scope, reached: state.DescendantsOf(root)}, nil
+}
+
+// retire takes memories out of use before their points are deleted, or a run would find them missing and be tainted.
+func (s *Service) retire(ctx context.Context, records []*ledger.Record) error {
+	for page := range slices.Chunk(records, 4096) {
+		err := s.State.Update(ctx, func(b *state.Batch) error {
+			states, err := b.PointsOf(page)
+			byScope := map[string][]state.Stored{}
+			for _, stored := range states {
+				scope := stored.Memory().Scope
+				byScope[scope] = append(byScope[scope], stored)
+			}
+			for scope, memories := range byScope {
+				b.Retire(scope, memories)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // holdsText reports whether a derived record can repeat what it was made from.
@@ -84,17 +159,4 @@ func holdsText(r *ledger.Record) bool {
 		return r.Trust == provenance.UserConfirmed
 	}
 	return r.Kind == ledger.Source && state.OriginOf(r).Step != provenance.StepResult
-}
-
-func (s *Service) deletePoints(ctx context.Context, records []*ledger.Record) error {
-	var ids []string
-	for _, r := range records {
-		if r.Kind == ledger.Memory {
-			ids = append(ids, state.MemoryOf(r).PointID)
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	return s.Backend.Delete(ctx, ids)
 }

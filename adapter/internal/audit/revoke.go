@@ -25,7 +25,7 @@ func (s *Service) Revoke(ctx context.Context, q api.Revocation) (_ api.Impact, e
 	if q.Scope != "" {
 		terms.ScopeDigest = s.State.Keys.Scope(q.Scope)
 	}
-	reached := state.DescendantsWhere(terms.ScopeDigest, 0, terms.Matches)
+	reached := state.DescendantsWhere(terms.ScopeDigest, 0, func(r *ledger.Record) bool { return terms.Matches(snap.Keys, r) })
 	if q.ID != "" {
 		root, err := snap.Find(q.ID)
 		switch {
@@ -39,7 +39,7 @@ func (s *Service) Revoke(ctx context.Context, q api.Revocation) (_ api.Impact, e
 		reached = state.DescendantsOf(root)
 		if root.Kind == ledger.Fact && !root.Erased {
 			terms.Statements = []ledger.Key{state.FactOf(root).StatementDigest}
-			reached = state.DescendantsWhere(root.Scope, 0, func(r *ledger.Record) bool { return r.Pos == root.Pos || terms.Matches(r) })
+			reached = state.DescendantsWhere(root.Scope, 0, func(r *ledger.Record) bool { return r.Pos == root.Pos || terms.Matches(snap.Keys, r) })
 		}
 	}
 
@@ -109,7 +109,7 @@ func (s *Service) Lift(ctx context.Context, id, by string) (err error) {
 	first := slices.Min(append([]int64{revocation.Pos}, revocation.Targets...))
 	reached := state.DescendantsWhere(ledger.Key{}, first, func(r *ledger.Record) bool {
 		_, listed := slices.BinarySearch(revocation.Targets, r.Pos)
-		return listed || terms.Matches(r)
+		return listed || terms.Matches(s.State.Keys, r)
 	})
 	snap, err := s.State.Snapshot(ctx)
 	if err == nil {

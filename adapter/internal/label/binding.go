@@ -2,6 +2,7 @@ package label
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/backend"
@@ -51,6 +52,8 @@ func (d *Draft) CopiedFrom(snap *state.Snapshot, ids []string) error {
 		switch s, err := snap.Point(id); {
 		case err != nil:
 			return err
+		case s.Record != nil && s.Erased && d.Role == api.RoleAssistant:
+			return fmt.Errorf("%w: the answer was made from a memory that has since been forgotten", api.ErrNotFound)
 		case s.Record == nil || s.Erased:
 			d.Trust = provenance.Unknown
 		case who.Believes(s.Record) && Intact(snap.Keys, s.Record, &d.Point):

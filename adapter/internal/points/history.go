@@ -2,11 +2,9 @@ package points
 
 import (
 	"context"
-	"errors"
 
 	"github.com/colorfast/colorfast/adapter/internal/check"
 	"github.com/colorfast/colorfast/adapter/internal/state"
-	"github.com/colorfast/colorfast/internal/ledger"
 )
 
 // SetHistory makes a conversation consist of these memories of the scope.
@@ -29,45 +27,4 @@ func (s *Store) SetHistory(ctx context.Context, scope, conversation string, ids 
 		b.SetHistory(scope, conversation, positions)
 		return nil
 	})
-}
-
-// Clear deletes a conversation's messages, or all of a scope's memories. The ledger goes first, so
-// that a point which the store fails to delete is already out of use; clearing again deletes it.
-func (s *Store) Clear(ctx context.Context, scope, conversation string) (err error) {
-	if err := errors.Join(check.Scopes(scope, nil), check.Name("the conversation", conversation)); err != nil {
-		return err
-	}
-	key := s.State.Keys.Scope(scope)
-	if conversation != "" {
-		key = s.State.Keys.Conversation(scope, conversation)
-	}
-	snap, err := s.State.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	var records []*ledger.Record
-	var ids []string
-	for r, err := range snap.Under(key) {
-		if err != nil {
-			return err
-		}
-		if r.Kind == ledger.Memory && !r.Erased {
-			records, ids = append(records, r), append(ids, state.MemoryOf(r).PointID)
-		}
-	}
-	states, err := snap.PointsOf(records)
-	if err != nil {
-		return err
-	}
-	err = s.State.Update(ctx, func(b *state.Batch) error {
-		b.Retire(scope, states)
-		if conversation != "" {
-			b.SetHistory(scope, conversation, nil)
-		}
-		return nil
-	})
-	if err != nil || len(ids) == 0 {
-		return err
-	}
-	return s.Backend.Delete(ctx, ids)
 }

@@ -14,6 +14,7 @@ type Revocations struct {
 	listed map[int64][]int64 // the revocations that list a record
 	active map[int64]bool
 	open   []openRevocation
+	keys   *Keys
 }
 
 // An openRevocation can match records written later.
@@ -25,9 +26,6 @@ type openRevocation struct {
 // An Epoch names the last revocation, lift or erasure. The time tells it from one
 // at the same position whose commit failed.
 type Epoch struct{ pos, time int64 }
-
-// Since reports whether anything was revoked, lifted or erased after the record at pos.
-func (e Epoch) Since(pos int64) bool { return e != Epoch{} && e.pos >= pos }
 
 func (l *Ledger) loadRevocations(v *ledger.View) (*Revocations, error) {
 	var now Epoch
@@ -43,7 +41,7 @@ func (l *Ledger) loadRevocations(v *ledger.View) (*Revocations, error) {
 	}
 
 	var revocations []*ledger.Record
-	r := &Revocations{Epoch: now, listed: map[int64][]int64{}, active: map[int64]bool{}}
+	r := &Revocations{Epoch: now, keys: l.Keys, listed: map[int64][]int64{}, active: map[int64]bool{}}
 	for record, err := range v.Under(l.Keys.AllRevocations) {
 		if err != nil {
 			return nil, err
@@ -61,7 +59,7 @@ func (l *Ledger) loadRevocations(v *ledger.View) (*Revocations, error) {
 		for _, pos := range revocation.Targets {
 			r.listed[pos] = append(r.listed[pos], revocation.Pos)
 		}
-		if t := RevocationOf(revocation); t.Source != "" || t.Domain != "" || len(t.Statements) > 0 {
+		if t := RevocationOf(revocation); t.open() {
 			r.open = append(r.open, openRevocation{revocation.Pos, t})
 		}
 	}
@@ -81,7 +79,7 @@ func (r *Revocations) Binding(record *ledger.Record) []int64 {
 		}
 	}
 	for i := range r.open {
-		if open := &r.open[i]; open.terms.Matches(record) {
+		if open := &r.open[i]; open.terms.Matches(r.keys, record) {
 			bound = append(bound, open.pos)
 		}
 	}

@@ -66,12 +66,12 @@ func (snap *Snapshot) Point(id string) (s Stored, err error) {
 		case len(r.Parents) == 0:
 			s.Gone = true
 		case !snap.Revocations.Revoked(r):
-			// The originals come back when their summary is revoked or forgotten.
-			summary, err := snap.Get(r.Parents[0])
+			// The originals come back when their summary is revoked, cleared or forgotten.
+			gone, err := snap.isGone(r.Parents[0])
 			if err != nil {
 				return Stored{}, err
 			}
-			s.Replaced = s.Replaced || !summary.Erased
+			s.Replaced = s.Replaced || !gone
 		}
 	}
 	return s, nil
@@ -109,13 +109,7 @@ func (snap *Snapshot) Points(ids []string) ([]Stored, error) {
 
 // PointsOf returns the present state of those memory records that are not gone.
 func (snap *Snapshot) PointsOf(records []*ledger.Record) ([]Stored, error) {
-	var ids []string
-	for _, r := range records {
-		if r.Kind == ledger.Memory && !r.Erased {
-			ids = append(ids, r.Detail.Point)
-		}
-	}
-	all, err := snap.Points(ids)
+	all, err := snap.Points(PointIDs(records))
 	return slices.DeleteFunc(all, func(s Stored) bool { return s.Record == nil || s.Gone }), err
 }
 

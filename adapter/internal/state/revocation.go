@@ -17,6 +17,7 @@ type Revocation struct {
 	ScopeDigest ledger.Key   // zero for every scope
 	Since       time.Time
 	Until       time.Time
+	redacted    *redactedName // in place of Source or Domain
 
 	By     string
 	Reason string
@@ -25,21 +26,40 @@ type Revocation struct {
 // RevocationOf reads a revocation's record.
 func RevocationOf(r *ledger.Record) Revocation {
 	d := &r.Detail
-	return Revocation{
+	t := Revocation{
 		Source: d.Source, Domain: d.Domain, Statements: d.Names, ScopeDigest: d.Digest,
 		Since: timeOf(d.Since), Until: timeOf(d.Expires), By: d.By, Reason: d.Reason,
 	}
+	if t.redacted = redactedNameIn(d); t.redacted != nil {
+		t.Statements = nil
+	}
+	return t
 }
 
-// Matches reports whether the terms cover a record.
-func (t *Revocation) Matches(r *ledger.Record) bool {
-	at, since, until := r.Time.UnixMicro(), microsOf(t.Since), microsOf(t.Until)
+// open reports whether the terms can match records that the revocation does not list.
+func (t *Revocation) open() bool {
+	return t.Source != "" || t.Domain != "" || t.redacted != nil || len(t.Statements) > 0
+}
+
+// Matches reports whether the terms cover a record, by its date.
+func (t *Revocation) Matches(k *Keys, r *ledger.Record) bool {
+	return t.overlaps(r.Time, r.Time) && t.names(k, r)
+}
+
+// overlaps reports whether some moment from one time to another is in the terms' range.
+func (t *Revocation) overlaps(from, to time.Time) bool {
+	since, until := microsOf(t.Since), microsOf(t.Until)
+	return (since == 0 || to.UnixMicro() >= since) && (until == 0 || from.UnixMicro() < until)
+}
+
+// names reports whether the terms cover a record, time aside.
+func (t *Revocation) names(k *Keys, r *ledger.Record) bool {
 	switch {
 	case r.Kind != ledger.Memory && r.Kind != ledger.Source && r.Kind != ledger.Fact,
-		t.ScopeDigest != (ledger.Key{}) && t.ScopeDigest != r.Scope,
-		since != 0 && at < since,
-		until != 0 && at >= until:
+		t.ScopeDigest != (ledger.Key{}) && t.ScopeDigest != r.Scope:
 		return false
+	case t.redacted != nil:
+		return t.redacted.matches(k, r)
 	case t.Source != "":
 		return MatchesName(t.Source, r.Detail.Source)
 	case t.Domain != "":
@@ -58,10 +78,14 @@ func MatchesName(pattern, name string) bool {
 
 // Revoke withdraws the records at targets, and whatever matches the terms.
 func (b *Batch) Revoke(t Revocation, targets []int64) *ledger.Record {
-	return b.control(ledger.Revoke, ledger.Detail{
+	d := ledger.Detail{
 		Source: t.Source, Domain: t.Domain, Names: t.Statements, Digest: t.ScopeDigest,
 		Since: microsOf(t.Since), Expires: microsOf(t.Until), By: t.By, Reason: t.Reason,
-	}, targets)
+	}
+	if t.redacted != nil {
+		t.redacted.store(&d)
+	}
+	return b.control(ledger.Revoke, d, targets)
 }
 
 // Lift undoes a revocation, if it is in force.
@@ -76,7 +100,7 @@ func (b *Batch) Erase(targets []int64, by string) *ledger.Record {
 	return b.control(ledger.Erase, ledger.Detail{By: by}, targets)
 }
 
-// control appends a revocation, a lift or an erasure. It belongs to no scope, so that it is never erased.
+// control appends a revocation, a lift or an erasure. It belongs to no scope.
 func (b *Batch) control(kind ledger.Kind, d ledger.Detail, targets []int64) *ledger.Record {
 	r := &ledger.Record{Kind: kind, Targets: targets, Keys: []ledger.Key{b.Keys.AllControls}, Detail: d}
 	if kind != ledger.Erase {
