@@ -86,6 +86,7 @@ func (m *Monitor) open(ctx context.Context, c Config) error {
 		}
 	}
 	m.state = state.New(log, c.Now)
+	m.state.Logger = c.Logger
 	m.approvals = &approvals.Service{State: m.state, Gate: g, TTL: c.ApprovalTTL}
 	meters, err := metrics.New(c.Meter, m.approvals.CountPending)
 	if err != nil {

@@ -180,8 +180,9 @@ func TestASlowHostRevivesNothing(t *testing.T) {
 	_, id := slow.HoldAcme("ana")
 	slow.Approve(id, "")
 	later := time.Now().Add(8 * day)
-	open(t, dir, apitest.Policy(), func(c *adapter.Config) { c.Now = func() time.Time { return later } }).
-		Revoke(api.Revocation{Source: "web", Since: later})
+	fast := open(t, dir, apitest.Policy(), func(c *adapter.Config) { c.Now = func() time.Time { return later } })
+	fast.Store("ana", api.User(), "A week has passed.")
+	fast.Revoke(api.Revocation{Source: "web", Since: later})
 
 	_, err := slow.Mem.Claim(t.Context(), id)
 	slow.Fails(err, api.ErrNotUsable)

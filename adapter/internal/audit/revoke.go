@@ -25,7 +25,7 @@ func (s *Service) Revoke(ctx context.Context, q api.Revocation) (_ api.Impact, e
 	if q.Scope != "" {
 		terms.ScopeDigest = s.State.Keys.Scope(q.Scope)
 	}
-	reached := state.DescendantsWhere(terms.ScopeDigest, 0, func(r *ledger.Record) bool { return terms.Matches(snap.Keys, r) })
+	reached := state.DescendantsWhere(terms.ScopeDigest, 0, s.State.Survey(&terms))
 	if q.ID != "" {
 		root, err := snap.Find(q.ID)
 		switch {
@@ -109,7 +109,7 @@ func (s *Service) Lift(ctx context.Context, id, by string) (err error) {
 	first := slices.Min(append([]int64{revocation.Pos}, revocation.Targets...))
 	reached := state.DescendantsWhere(ledger.Key{}, first, func(r *ledger.Record) bool {
 		_, listed := slices.BinarySearch(revocation.Targets, r.Pos)
-		return listed || terms.Matches(s.State.Keys, r)
+		return listed || terms.Names(s.State.Keys, r)
 	})
 	snap, err := s.State.Snapshot(ctx)
 	if err == nil {

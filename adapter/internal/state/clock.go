@@ -3,46 +3,33 @@ package state
 import (
 	"sync"
 	"time"
-
-	"github.com/colorfast/colorfast/internal/ledger"
 )
 
-// A clock never steps back and is never behind the ledger, so that nothing expired
-// is revived. While it is ahead of the host's it runs a little slow, and things still expire.
+// maxSkew is how far ahead of a host's clock the ledger may be and still set the time. A record
+// from further ahead means that one of the two clocks is wrong, and the host then keeps to its own.
+const maxSkew = 5 * time.Minute
+
+// A clock gives the time of a snapshot. Within maxSkew it never steps back, and is never behind the ledger.
 type clock struct {
 	host func() time.Time
 
 	mu   sync.Mutex
-	read time.Time // the host's clock, when last was given
 	last time.Time
 }
 
-func (c *clock) now(v *ledger.View) (time.Time, error) {
-	var floor time.Time
-	if v.Size() > 0 {
-		r, err := v.Get(v.Size() - 1)
-		if err != nil {
-			return time.Time{}, err
-		}
-		floor = r.Time
-	}
+// now returns the time, given the date of the ledger's last record.
+func (c *clock) now(tail time.Time) time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	host := c.host()
-	now := host.Round(0)
-	if !c.last.IsZero() {
-		passed := host.Sub(c.read)
-		now = later(now, c.last.Add(max(passed-passed/64, time.Microsecond)))
+	host := c.host().Round(0).Truncate(time.Microsecond)
+	now := host
+	for _, floor := range []time.Time{c.last, tail} {
+		if !floor.Before(now) && floor.Sub(host) <= maxSkew {
+			now = floor.Add(time.Microsecond)
+		}
 	}
-	c.read, c.last = host, later(now, floor.Add(time.Microsecond))
-	return c.last.Truncate(time.Microsecond), nil
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	c.last = now
+	return now
 }
 
 func timeOf(micros int64) time.Time {

@@ -67,7 +67,11 @@ func (x *HoldIndex) Read(ctx context.Context, l *Ledger, q api.ApprovalQuery, f 
 	return f(snap, func(yield func(*HoldLine, api.ApprovalState) bool) {
 		for _, line := range lines {
 			withdrawn := snap.Revocations.Binds(line.Pos, line.under) || line.approve != 0 && snap.Revocations.Binds(line.approve, nil)
-			state := settle(line.state, withdrawn, line.expires <= now)
+			expired := line.expires <= now
+			if steps := snap.Revocations.steps; !expired && len(steps) > 0 && isOpen(line.state) {
+				expired = steps.passed(snap.Keys.Scope(line.Scope.Value()), line.Pos, line.expires)
+			}
+			state := settle(line.state, withdrawn, expired)
 			if SelectsHold(q, line.Tool.Value(), state) && !yield(line, state) {
 				return
 			}

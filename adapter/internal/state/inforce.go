@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"time"
 
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
 	"github.com/colorfast/colorfast/internal/ledger"
@@ -15,15 +16,26 @@ type Revocations struct {
 	active map[int64]bool
 	open   []openRevocation
 	keys   *Keys
+	steps  steps // of the clock, which change with the epoch too
 }
 
 // An openRevocation can match records written later.
 type openRevocation struct {
 	pos   int64
+	time  time.Time
 	terms Revocation
 }
 
-// An Epoch names the last revocation, lift or erasure. The time tells it from one
+// matches reports whether the terms cover a record. One that is written after the revocation is no older than it, whatever its date.
+func (o *openRevocation) matches(k *Keys, r *ledger.Record) bool {
+	latest := r.Time
+	if (r.Pos < 0 || r.Pos > o.pos) && latest.Before(o.time) {
+		latest = o.time
+	}
+	return o.terms.overlaps(r.Time, latest) && o.terms.Names(k, r)
+}
+
+// An Epoch names the last revocation, lift, erasure or step of the clock. The time tells it from one
 // at the same position whose commit failed.
 type Epoch struct{ pos, time int64 }
 
@@ -60,8 +72,12 @@ func (l *Ledger) loadRevocations(v *ledger.View) (*Revocations, error) {
 			r.listed[pos] = append(r.listed[pos], revocation.Pos)
 		}
 		if t := RevocationOf(revocation); t.open() {
-			r.open = append(r.open, openRevocation{revocation.Pos, t})
+			r.open = append(r.open, openRevocation{revocation.Pos, revocation.Time, t})
 		}
+	}
+	var err error
+	if r.steps, err = loadSteps(v, l.Keys); err != nil {
+		return nil, err
 	}
 	l.revocations.Store(r)
 	return r, nil
@@ -79,7 +95,7 @@ func (r *Revocations) Binding(record *ledger.Record) []int64 {
 		}
 	}
 	for i := range r.open {
-		if open := &r.open[i]; open.terms.Matches(r.keys, record) {
+		if open := &r.open[i]; open.matches(r.keys, record) {
 			bound = append(bound, open.pos)
 		}
 	}

@@ -43,7 +43,7 @@ func (t *Revocation) open() bool {
 
 // Matches reports whether the terms cover a record, by its date.
 func (t *Revocation) Matches(k *Keys, r *ledger.Record) bool {
-	return t.overlaps(r.Time, r.Time) && t.names(k, r)
+	return t.overlaps(r.Time, r.Time) && t.Names(k, r)
 }
 
 // overlaps reports whether some moment from one time to another is in the terms' range.
@@ -52,8 +52,8 @@ func (t *Revocation) overlaps(from, to time.Time) bool {
 	return (since == 0 || to.UnixMicro() >= since) && (until == 0 || from.UnixMicro() < until)
 }
 
-// names reports whether the terms cover a record, time aside.
-func (t *Revocation) names(k *Keys, r *ledger.Record) bool {
+// Names reports whether the terms cover a record, time aside.
+func (t *Revocation) Names(k *Keys, r *ledger.Record) bool {
 	switch {
 	case r.Kind != ledger.Memory && r.Kind != ledger.Source && r.Kind != ledger.Fact,
 		t.ScopeDigest != (ledger.Key{}) && t.ScopeDigest != r.Scope:

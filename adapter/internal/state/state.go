@@ -7,14 +7,17 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/colorfast/colorfast/internal/ledger"
 )
 
 // A Ledger gives snapshots and batches over the log.
 type Ledger struct {
-	Log   *ledger.Ledger
-	Keys  *Keys
-	Holds *HoldIndex
+	Log    *ledger.Ledger
+	Keys   *Keys
+	Holds  *HoldIndex
+	Logger zerolog.Logger
 
 	clock       clock
 	revocations atomic.Pointer[Revocations] // the last that were loaded
@@ -31,6 +34,7 @@ type Snapshot struct {
 	Keys        *Keys
 	Revocations *Revocations
 	Time        time.Time
+	tail        time.Time // the date of the last record
 }
 
 // Snapshot returns all that any process has committed.
@@ -43,17 +47,22 @@ func (l *Ledger) Snapshot(ctx context.Context) (*Snapshot, error) {
 }
 
 func (l *Ledger) snapshotOf(v *ledger.View) (*Snapshot, error) {
-	now, err := l.clock.now(v)
-	if err != nil {
-		return nil, err
+	var tail time.Time
+	if v.Size() > 0 {
+		last, err := v.Get(v.Size() - 1)
+		if err != nil {
+			return nil, err
+		}
+		tail = last.Time
 	}
 	revocations, err := l.loadRevocations(v)
-	return &Snapshot{v, l.Keys, revocations, now}, err
+	return &Snapshot{v, l.Keys, revocations, l.clock.now(tail), tail}, err
 }
 
 // Expired reports whether a fact or a hold has run out.
 func (snap *Snapshot) Expired(r *ledger.Record) bool {
-	return r.Detail.Expires != 0 && r.Detail.Expires <= snap.Time.UnixMicro()
+	expires := r.Detail.Expires
+	return expires != 0 && (expires <= snap.Time.UnixMicro() || snap.Revocations.steps.passed(r.Scope, r.Pos, expires))
 }
 
 // A Batch is a Snapshot that can append. What it appends is committed together.
@@ -68,6 +77,15 @@ func (l *Ledger) Update(ctx context.Context, f func(*Batch) error) error {
 		snap, err := l.snapshotOf(tx.View)
 		if err != nil {
 			return err
+		}
+		if snap.isAhead(snap.tail) {
+			l.Logger.Warn().Time("ledger", snap.tail).Time("host", snap.Time).Msg("the ledger's last record is dated ahead of this host's clock; one of the two is wrong")
+			if err := (&Batch{snap, tx}).recordStep(); err != nil {
+				return err
+			}
+			if snap, err = l.snapshotOf(tx.View); err != nil {
+				return err
+			}
 		}
 		return f(&Batch{snap, tx})
 	})
