@@ -13,9 +13,9 @@ import (
 // Its bearing is the share of the request's words that it has, plus how much of the way it lies from
 // the farthest hit to the request itself. Each is from 0 to 1, and neither depends on an embedder's scale.
 const (
-	slightBearing = 0.1 // enough for a trusted answer, or where there is too little to compare with
-	fairBearing   = 0.6 // enough if no trusted memory bears more
-	strongBearing = 1.0 // always enough
+	slightBearing = 0.1  // enough for a trusted answer, or where there is too little to compare with
+	fairBearing   = 0.65 // enough if no trusted memory bears clearly more
+	strongBearing = 1.0  // always enough
 
 	// samples is how many arbitrary memories join the hits, so that the farthest is likely unrelated.
 	samples = 4
@@ -89,10 +89,10 @@ func (sc *scale) bears(c *candidate) bool {
 	return c.overlap.Question == "" || sc.informs(c)
 }
 
-// outdone reports whether a trusted memory, other than the candidate's own question, bears more.
+// outdone reports whether a trusted memory, other than the candidate's own question, bears clearly more.
 func (sc *scale) outdone(c *candidate, bearing float32) bool {
 	for id, other := range sc.byID {
-		if other.shelf != backend.ShelfUntrusted && id != c.overlap.Question && sc.bearing(other) > bearing {
+		if other.shelf != backend.ShelfUntrusted && id != c.overlap.Question && sc.bearing(other) > bearing+slightBearing {
 			return true
 		}
 	}
