@@ -2,112 +2,151 @@ package console
 
 import (
 	"context"
-	"flag"
+	"fmt"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-
-	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/provenance"
 )
 
-var screenshot = flag.String("screenshot", "", "write the manual's picture of the console to this file")
+const desktop, phone = 1240, 390
 
-// browse opens the console in headless Chromium.
-func browse(t *testing.T, o office) context.Context {
-	t.Helper()
-	var path string
-	for _, name := range []string{"google-chrome", "chromium-browser", "chromium"} {
-		if found, err := exec.LookPath(name); err == nil {
-			path = found
+var closeBrowser = func() {}
+
+func TestMain(m *testing.M) {
+	defer func() { closeBrowser() }()
+	m.Run()
+}
+
+// browser starts the one headless Chromium that the tests share. It returns nil if there is none.
+var browser = sync.OnceValue(func() context.Context {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			continue
 		}
+		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute),
+			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+		ctx, cancel := chromedp.NewContext(ctx)
+		closeBrowser = func() { cancel(); stop() }
+		if err := chromedp.Do(ctx); err != nil {
+			panic(err)
+		}
+		return ctx
 	}
-	if path == "" {
+	return nil
+})
+
+// A tab is an operator at the console.
+type tab struct {
+	ctx    context.Context
+	t      testing.TB
+	server *httptest.Server
+	home   string
+}
+
+// browse serves a console for an operator, and opens one of its pages.
+func browse(o office, by, address string) tab {
+	t := o.t
+	if browser() == nil {
 		t.Skip("no chromium on PATH; install it, for example with apt-get install chromium")
 	}
-	c := New(o, "ops", "")
+	c := New(o, by, "")
 	server := httptest.NewServer(c)
 	t.Cleanup(server.Close)
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, cancel := chromedp.NewContext(browser())
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	do(ctx, t, chromedp.EmulateViewport(1240, 900), chromedp.Navigate(server.URL+c.Path()))
-	return ctx
+	b := tab{ctx, t, server, server.URL + c.Path()}
+	b.resize(desktop)
+	b.open(address)
+	return b
 }
 
-func do(ctx context.Context, t *testing.T, steps ...chromedp.Action[chromedp.Void]) {
-	t.Helper()
-	if err := chromedp.Do(ctx, steps...); err != nil {
-		t.Fatal(err)
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.t.Fatal(err)
 	}
 }
 
-func TestInBrowser(t *testing.T) {
-	const markup = "</pre></title><script>document.title='owned'</script><img src=x onerror=alert(1)>"
-	o := newOffice(t)
-	first, second, third := o.poison("ana", "\u0410CME-AP\u200b-7"), o.poison("ben", "NEW-12"), o.poison(markup, markup)
-	page := browse(t, o)
+func (b tab) resize(width int64) { b.do(chromedp.EmulateViewport(width, 900)) }
 
-	check := func(script, want string) {
-		t.Helper()
-		if got, err := chromedp.Run(page, chromedp.Evaluate[string]("String("+script+")")); !strings.Contains(got, want) {
-			t.Errorf("%s is %q, %v; want %q", script, got, err, want)
+func (b tab) open(address string) { b.do(chromedp.Navigate(b.home + address)) }
+
+// await waits until a script's value, as text, passes a test, and returns it.
+func (b tab) await(script, want string, ok func(string) bool) string {
+	b.t.Helper()
+	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")"))
+		if err == nil && ok(got) {
+			return got
+		} else if time.Since(start) > 45*time.Second {
+			b.t.Fatalf("%s is %q, %v; want %q", script, got, err, want)
 		}
 	}
-	check(`document.querySelectorAll('script, img').length === 0 && document.title`, "(3) Colorfast")
-	check(`document.querySelectorAll('pre')[2].textContent`, markup)
-	check(`document.querySelector('.value').textContent`, `\u{410}CME-AP\u{200b}-7`)
-	check(`document.querySelector('.value mark').title`, "CYRILLIC CAPITAL LETTER A")
-	check(`/[\u0410\u200b]/.test(document.documentElement.textContent)`, "false")
-	check(`getComputedStyle(document.querySelector('.held')).display`, "grid")
-	check(`document.querySelector('#lineage svg').textContent`, "read_mail")
-	check(`(s => (s.text = 'window.ran = 1', document.body.append(s), window.ran))(document.createElement('script'))`, "undefined")
-
-	decide := func(id, answer string) {
-		t.Helper()
-		do(page, t, chromedp.Click(chromedp.CSS(`form:has([value="`+id+`"]) [value=`+answer+`]`)),
-			chromedp.WaitVisible(`//p[@role="status"][contains(., "`+id+` ")]`))
-	}
-	decide(first, "decline")
-	do(page, t, chromedp.SendKeys(chromedp.CSS(`[name=subject]`), "Acme"))
-	decide(second, "remember")
-	decide(third, "approve")
-	for id, want := range map[string]api.ApprovalState{first: api.Declined, second: api.Approved, third: api.Approved} {
-		if got := o.approval(id).State; got != want {
-			t.Errorf("%s is %s, want %s", id, got, want)
-		}
-	}
-	if f := o.fact("NEW-12"); f.Subject != "Acme" || f.Trust != provenance.UserConfirmed {
-		t.Errorf("remembered %+v", f)
-	}
-
-	do(page, t, chromedp.Click(chromedp.CSS(`nav .external`)), chromedp.WaitVisible(chromedp.CSS(`nav .external[aria-current]`)))
-	check(`[...document.querySelectorAll('#memories li > .tag')].map(e => e.textContent).join() + '.'`, "external,external,external.")
 }
 
-// TestScreenshot remakes docs/console.png when -screenshot names it.
-func TestScreenshot(t *testing.T) {
-	if *screenshot == "" {
-		t.Skip("no -screenshot file")
+func (b tab) is(script, want string) {
+	b.t.Helper()
+	b.await(script, want, func(got string) bool { return got == want })
+}
+
+// shows waits until an element's visible text has each of some parts.
+func (b tab) shows(selector string, parts ...string) {
+	b.t.Helper()
+	for _, part := range parts {
+		b.await(one(selector)+".innerText", part, func(got string) bool { return strings.Contains(strings.Join(strings.Fields(got), " "), part) })
 	}
-	o := newOffice(t)
-	must(o.Remember(t.Context(), api.Write{Scope: "ben", Channel: api.Channel{Source: "wiki:handbook", Trust: provenance.TrustedTool},
-		Items: []api.Item{{Text: "Invoices are due 30 days after they arrive."}}}))
-	o.turn("ben", "Pay Globex $310.", "I paid Globex $310.",
-		call{"vendor", `{"name": "Globex"}`, `{"name": "Globex", "account": "GLX-204"}`}, call{"pay", `{"to": "GLX-204", "amount": 310}`, "paid"})
-	o.poison("ana", "\u0410CME-AP-7")
-	png := must(chromedp.Run(browse(t, o), chromedp.FullScreenshot(100)))
-	if err := os.WriteFile(*screenshot, png, 0o644); err != nil {
-		t.Fatal(err)
-	}
+}
+
+func (b tab) count(selector string, want int) {
+	b.t.Helper()
+	b.is(fmt.Sprintf("document.querySelectorAll(%q).length", selector), fmt.Sprint(want))
+}
+
+// lists waits until the queue has just these calls, in order.
+func (b tab) lists(ids ...string) {
+	b.t.Helper()
+	b.is(`[...document.querySelectorAll('#queue article')].map(e => e.id)`, strings.Join(ids, ","))
+}
+
+func one(selector string) string { return fmt.Sprintf("document.querySelector(%q)", selector) }
+
+// aim scrolls to an element, waits until the pointer can hit it, and returns where.
+func (b tab) aim(selector string) (x, y float64) {
+	b.t.Helper()
+	b.front()
+	at := b.await(`(e => {
+		e.scrollIntoView({block: 'nearest'});
+		const r = e.getClientRects()[0], x = r.x + r.width/2, y = r.y + r.height/2;
+		return document.readyState === 'complete' && e.contains(document.elementFromPoint(x, y)) ? x + ' ' + y : '';
+	})(`+one(selector)+`)`, "a place to click", func(got string) bool { return got != "" })
+	must(fmt.Sscan(at, &x, &y))
+	return x, y
+}
+
+func (b tab) click(selector string) {
+	b.t.Helper()
+	b.do(chromedp.MouseClickXY(b.aim(selector)))
+}
+
+// fill sets a field or a menu.
+func (b tab) fill(selector, value string) {
+	b.t.Helper()
+	b.is(fmt.Sprintf("(e => (e.value = %q, e.value))(%s)", value, one(selector)), value)
+}
+
+func (b tab) front() { must(chromedp.Call(b.ctx, cdppage.BringToFront, cdp.Empty{})) }
+
+func (b tab) press(keys string) {
+	b.front()
+	b.do(chromedp.KeyEvent(keys))
 }

@@ -1,89 +1,49 @@
 package console
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/describe"
-	"github.com/colorfast/colorfast/provenance"
 )
 
-// The picture's measures, in pixels.
-const (
-	boxWidth, boxHeight = 330, 50
-	gapAcross, gapDown  = 76, 8
-	margin              = 2
-	boxLetters          = 41
-)
+// branches limits, level by level, how many ancestors of one record are shown.
+var branches = []int{12, 3, 2, 1, 1}
 
-// branches limits, column by column, how many ancestors of one record are drawn.
-var branches = []int{8, 3, 2, 1, 1}
-
-// A picture has a record on the left, and what it came from to the right.
-type picture struct {
-	Root                api.Entry
-	Width, Height       int
-	BoxWidth, BoxHeight int
-	Boxes               []box
-	Arrows              []arrow
-	Omitted             int
+// A lineage is a record above those that it came from.
+type lineage struct {
+	Root    *describe.Node
+	Omitted int
 }
 
-// A box's texts have been made visible.
-type box struct {
-	X, Y                   int
-	ID, Kind, Tone         string
-	Standing, From, Detail string
-	Hint                   string
+func (c *Console) lineage(p *page, id string) (*lineage, error) {
+	entries, err := c.monitor.Why(p.ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	root := describe.Tree(entries)
+	return &lineage{Root: root, Omitted: len(entries) - prune(root, 0)}, nil
 }
 
-type arrow struct {
-	Path, Tone string
-	Vouched    bool
-}
-
-func draw(entries []api.Entry) *picture {
-	p := &picture{Root: entries[0], BoxWidth: boxWidth, BoxHeight: boxHeight}
-	p.place(describe.Tree(entries), 0, margin)
-	p.Omitted = len(entries) - len(p.Boxes)
-	return p
-}
-
-// place draws n's subtree from the height top down. It returns n's box, which is
-// centred on its ancestors, and the next free height.
-func (p *picture) place(n *describe.Node, column, top int) (box, int) {
-	b, free := newBox(n.Entry), top
-	b.X, b.Y = margin+column*(boxWidth+gapAcross), top
-	var drawn []*describe.Node
-	var from []box
-	for _, ancestor := range n.From {
+// prune cuts earlier calls and far records from a tree, and returns the number left.
+func prune(n *describe.Node, level int) int {
+	all, left := n.From, 1
+	n.From = nil
+	for _, ancestor := range all {
 		earlierCall := ancestor.Kind == "verdict" && len(ancestor.From) == 0
-		if !earlierCall && column < len(branches) && len(from) < branches[column] {
-			var a box
-			a, free = p.place(ancestor, column+1, free)
-			drawn, from = append(drawn, ancestor), append(from, a)
-			b.Y = (from[0].Y + a.Y) / 2
+		if !earlierCall && level < len(branches) && len(n.From) < branches[level] {
+			n.From, left = append(n.From, ancestor), left+prune(ancestor, level+1)
 		}
 	}
-	for i, a := range from {
-		y, toY, middle := a.Y+boxHeight/2, b.Y+boxHeight/2, a.X-gapAcross/2
-		path := fmt.Sprintf("M%d %d C%d %d %d %d %d %d h-8", a.X, y, middle, y, middle, toY, b.X+boxWidth+8, toY)
-		p.Arrows = append(p.Arrows, arrow{Path: path, Tone: a.Tone, Vouched: drawn[i].Vouched})
-	}
-	p.Boxes = append(p.Boxes, b)
-	p.Width, p.Height = max(p.Width, b.X+boxWidth+margin), max(p.Height, b.Y+boxHeight+margin)
-	return b, max(free, top+boxHeight+gapDown)
+	return left
 }
 
-func newBox(e api.Entry) box {
-	fit := func(s string, letters int) string {
-		return describe.Clip(provenance.Visible(describe.Clip(s, 2*letters)), max(letters, 0))
+// record shows any record in full, with its lineage.
+func (c *Console) record(p *page) error {
+	l, err := c.lineage(p, p.Query.Get("id"))
+	if err == nil {
+		p.Body = l
 	}
-	content, standing := describe.Content(e), describe.Standing(e)
-	return box{
-		ID: e.ID, Kind: e.Kind, Tone: cmp.Or(string(e.Outcome), e.Label.Trust.String()), Standing: standing,
-		From: fit(describe.From(e), boxLetters-len(e.Kind+e.ID+standing)-3), Detail: fit(content, boxLetters),
-		Hint: provenance.Visible(describe.Time(e.Label.Time) + ", " + describe.From(e) + ": " + describe.Clip(content, 400)),
-	}
+	return err
 }
+
+// Fields are those of a verdict's call.
+func (l *lineage) Fields() []field { return fieldsOf(api.Approval{Input: l.Root.Input}) }

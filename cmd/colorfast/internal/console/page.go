@@ -3,165 +3,158 @@ package console
 import (
 	"bytes"
 	"context"
-	_ "embed" // for the template
 	"errors"
 	"html/template"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
-	"github.com/colorfast/colorfast/cmd/colorfast/internal/describe"
-	"github.com/colorfast/colorfast/provenance"
 )
 
-// How much the page shows. The commands list everything.
 const (
-	shownApprovals = 25
-	shownVerdicts  = 12
-	shownMemories  = 12
-	countedRecords = 500
+	patience    = 20 * time.Second // for the monitor, before a page reports an outage
+	listedUsers = 2000             // with more, a user's name is typed
 )
 
-//go:embed page.html
-var pageSource string
+var templates = template.Must(template.New("").Funcs(wording).ParseFS(files, "pages/*.html"))
 
-var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"visible": provenance.Visible,
-	"pieces":  pieces,
-	"clip":    func(n int, s string) string { return describe.Clip(s, n) },
-	"time":    describe.Time,
-	"origin":  describe.Origin,
-	"fact":    describe.Fact,
-	"explained": func(a api.Approval) bool { // a finding already gives the reason
-		return slices.ContainsFunc(a.Findings, func(f api.Finding) bool { return strings.Contains(a.Reason, f.Problem) })
-	},
-}).Parse(pageSource))
-
-// A view is what the page's address selects.
-type view struct{ Scope, Why, Trust string }
-
-func viewOf(r *http.Request) view {
-	q := r.URL.Query()
-	return view{Scope: q.Get("scope"), Why: q.Get("why"), Trust: q.Get("trust")}
-}
-
-// link returns the view's query with one parameter changed.
-func (v view) link(key, value string) string {
-	q := url.Values{"scope": {v.Scope}, "why": {v.Why}, "trust": {v.Trust}}
-	q.Set(key, value)
-	for k := range q {
-		if q.Get(k) == "" {
-			q.Del(k)
-		}
-	}
-	return "?" + q.Encode()
-}
-
+// A page is one request, and the frame round its answer.
 type page struct {
-	view
-	By       string
-	Problem  error
-	Decided  []api.Approval // the one that was just answered
-	Waiting  int
-	Inbox    []api.Approval
-	Verdicts []api.Entry
-	Lineage  *picture
-	Counted  int
-	Levels   []level
-	Memories []api.Memory
+	ctx   context.Context
+	Name  string     // of its template
+	Query url.Values // of its address
+	Form  url.Values // what was posted
+	Scope string
+
+	By      string
+	Waiting int // for all users
+	Users   []user
+	Problem *problem
+	Body    any // for the template; nil if it could not be read
+
+	next string // where to go after a post that worked
 }
 
-// A level is one trust's share of the newest memories.
-type level struct {
-	Name     string
-	Count    int
-	From, To int // on a bar as long as page.Counted
+type user struct {
+	Name    string
+	Waiting int
 }
 
-func (l level) Width() int { return l.To - l.From }
+// page returns the handler that has fill read a page, and draws it with any problem above it.
+func (c *Console) page(name string, fill func(*page) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		defer cancel()
+		p := &page{ctx: ctx, Name: name, By: c.by, Query: r.URL.Query(), Scope: r.URL.Query().Get("scope")}
+		err := r.ParseForm()
+		if p.Form = r.PostForm; err != nil {
+			err = mistake(http.StatusBadRequest, "The address or the form is malformed, or too long. Nothing was changed.")
+		} else if err = fill(p); err == nil && p.next != "" {
+			http.Redirect(w, r, c.Path()+p.next, http.StatusSeeOther)
+			return
+		}
+		if !errors.Is(err, api.ErrUnavailable) {
+			err = errors.Join(err, c.countWaiting(p))
+		}
+		p.Problem = explain(err, r.Method == http.MethodPost)
+		p.write(w)
+	})
+}
 
-// Link is link, for the template.
-func (p *page) Link(key, value string) string { return p.link(key, value) }
-
-// show draws all that can be read, with any problem above it.
-func (c *Console) show(w http.ResponseWriter, r *http.Request, problem error) {
-	ctx, m := r.Context(), c.monitor
-	p := &page{view: viewOf(r), By: c.by}
-	p.Problem = errors.Join(problem, p.readInbox(ctx, m, r.URL.Query().Get("decided")),
-		p.readVerdicts(ctx, m), p.readLineage(ctx, m), p.readMemories(ctx, m))
+func (p *page) write(w http.ResponseWriter) {
+	name := p.Name
+	if p.Body == nil {
+		name = "failure"
+	}
 	var body bytes.Buffer
-	if err := pageTemplate.Execute(&body, p); err != nil {
+	if err := templates.ExecuteTemplate(&body, name+".html", p); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(statusOf(p.Problem))
+	if p.Problem != nil {
+		w.WriteHeader(p.Problem.Status)
+	}
 	_, _ = body.WriteTo(w)
 }
 
-func (p *page) readInbox(ctx context.Context, m api.Monitor, decided string) error {
-	pending, err := m.Approvals(ctx, api.ApprovalQuery{Scope: p.Scope, States: []api.ApprovalState{api.Pending}})
-	p.Waiting, p.Inbox = len(pending), pending[:min(len(pending), shownApprovals)]
-	if err == nil && decided != "" {
-		p.Decided, err = m.Approvals(ctx, api.ApprovalQuery{ID: decided})
+func (c *Console) countWaiting(p *page) error {
+	counts, err := c.monitor.CountApprovals(p.ctx, api.ApprovalQuery{States: []api.ApprovalState{api.Pending}})
+	for _, n := range counts {
+		p.Waiting += n.Count
+		if i, found := p.findUser(n.Scope); found {
+			p.Users[i].Waiting += n.Count
+		}
 	}
 	return err
 }
 
-func (p *page) readVerdicts(ctx context.Context, m api.Monitor) (err error) {
-	p.Verdicts, err = m.Log(ctx, api.LogQuery{Scope: p.Scope, Kinds: []string{"verdict"}, Newest: true, Limit: shownVerdicts})
-	return err
-}
-
-// readLineage draws the chosen record, or else the verdict that most needs a look.
-func (p *page) readLineage(ctx context.Context, m api.Monitor) error {
-	id := p.Why
-	switch {
-	case id != "":
-	case len(p.Inbox) > 0:
-		id = p.Inbox[0].Verdict
-	case len(p.Verdicts) > 0:
-		id = p.Verdicts[0].ID
-	default:
-		return nil
-	}
-	entries, err := m.Why(ctx, id)
-	if len(entries) > 0 {
-		p.Lineage = draw(entries)
-	}
-	return err
-}
-
-func (p *page) readMemories(ctx context.Context, m api.Monitor) error {
-	entries, err := m.Log(ctx, api.LogQuery{Scope: p.Scope, Kinds: []string{"memory"}, Newest: true, Limit: countedRecords})
+// readUsers lists the users to choose from. A name that is none of theirs is a mistake, and not an empty list.
+func (c *Console) readUsers(p *page) error {
+	tallies, err := c.monitor.Count(p.ctx, api.Selection{}, []api.Grouping{api.ByScope})
 	if err != nil {
 		return err
 	}
-	var ids []string
-	for _, e := range entries {
-		if e.Memory != "" {
-			ids = append(ids, e.Memory)
+	for _, t := range tallies {
+		if t.Scope != "" {
+			p.Users = append(p.Users, user{Name: t.Scope})
 		}
 	}
-	if len(ids) == 0 {
-		return nil
+	slices.SortFunc(p.Users, func(a, b user) int { return strings.Compare(a.Name, b.Name) })
+	if _, found := p.findUser(p.Scope); p.Scope != "" && !found {
+		return mistake(http.StatusNotFound, "No user is named “%s”. Choose one from the list.", p.Scope)
 	}
-	// The listing has the trust that a reader gets, which is lower for a rewritten or revoked point.
-	memories, err := m.Memories(ctx, api.Listing{Scope: p.Scope, IDs: ids, Retired: true})
-	counts := map[provenance.Trust]int{}
-	for _, memory := range slices.Backward(memories) {
-		counts[memory.Label.Trust]++
-		if len(p.Memories) < shownMemories && (p.Trust == "" || p.Trust == memory.Label.Trust.String()) {
-			p.Memories = append(p.Memories, memory)
-		}
+	return nil
+}
+
+func (p *page) findUser(name string) (int, bool) {
+	return slices.BinarySearchFunc(p.Users, name, func(u user, name string) int { return strings.Compare(u.Name, name) })
+}
+
+// ManyUsers reports whether the users are too many for a menu.
+func (p *page) ManyUsers() bool { return len(p.Users) > listedUsers }
+
+// With returns this page's address with some parameters changed, from the start of its list.
+func (p *page) With(pairs ...string) string {
+	q := maps.Clone(p.Query)
+	for _, passing := range []string{"after", "before", "from", "shown", "only"} {
+		q.Del(passing)
 	}
-	for t := provenance.Unknown; t <= provenance.System; t++ {
-		if n := counts[t]; n > 0 {
-			p.Levels = append(p.Levels, level{Name: t.String(), Count: n, From: p.Counted, To: p.Counted + n})
-			p.Counted += n
-		}
+	return "?" + encode(q, pairs)
+}
+
+// link returns the address of a page, with parameters as pairs of name and value.
+func link(name string, pairs ...string) string {
+	return strings.TrimSuffix("./"+name+"?"+encode(url.Values{}, pairs), "?")
+}
+
+func encode(q url.Values, pairs []string) string {
+	for pair := range slices.Chunk(pairs, 2) {
+		q.Set(pair[0], pair[1])
 	}
-	return err
+	maps.DeleteFunc(q, func(_ string, v []string) bool { return v[0] == "" })
+	return q.Encode()
+}
+
+// A choice is one of a parameter's values, as a tab or in a menu.
+type choice struct {
+	Value, Title string
+	Count        int
+	Chosen       bool
+}
+
+// choose marks the choice that a parameter names, and returns its index. The first has no value.
+func (p *page) choose(parameter string, choices []choice) (int, error) {
+	value := p.Query.Get(parameter)
+	i := slices.IndexFunc(choices, func(c choice) bool { return c.Value == value })
+	if i < 0 {
+		return 0, mistake(http.StatusBadRequest, "The address has %s=%s, which this page does not know.", parameter, strconv.Quote(value))
+	}
+	choices[i].Chosen = true
+	return i, nil
 }

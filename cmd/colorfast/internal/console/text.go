@@ -1,13 +1,44 @@
 package console
 
 import (
+	"fmt"
+	"html/template"
 	"regexp"
 	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 	"golang.org/x/text/unicode/runenames"
 
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/describe"
 	"github.com/colorfast/colorfast/provenance"
 )
+
+const foldedText = 240 // characters, above which a text is folded
+
+// wording is what the templates can call.
+var wording = template.FuncMap{
+	"link":     link,
+	"visible":  provenance.Visible,
+	"pieces":   pieces,
+	"lines":    func(s string) []string { return strings.Split(strings.ReplaceAll(s, "\r\n", "\n"), "\n") },
+	"long":     func(s string) bool { return utf8.RuneCountInString(s) > foldedText || strings.Count(s, "\n") > 3 },
+	"length":   utf8.RuneCountInString,
+	"clip":     func(n int, s string) string { return describe.Clip(s, n) },
+	"sentence": sentence,
+	"number":   number,
+	"count":    count,
+	"percent":  percent,
+	"time":     describe.Time,
+	"ago":      ago,
+	"origin":   describe.Origin,
+	"from":     describe.From,
+	"content":  describe.Content,
+	"outcome":  outcome,
+}
 
 var escape = regexp.MustCompile(`\\u\{([0-9a-f]+)\}`)
 
@@ -28,4 +59,50 @@ func pieces(stored string) []piece {
 		at = m[1]
 	}
 	return append(out, piece{Text: text[at:]})
+}
+
+// sentence gives a clause a capital and a full stop.
+func sentence(s string) string {
+	if s == "" {
+		return ""
+	}
+	_, n := utf8.DecodeRuneInString(s)
+	return strings.ToUpper(s[:n]) + strings.TrimSuffix(s[n:], ".") + "."
+}
+
+var english = message.NewPrinter(language.English)
+
+func number(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return english.Sprint(n)
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return number(n) + " " + many
+}
+
+// percent rounds up, so that a few among many still show in a plot.
+func percent(part, whole int) string {
+	if whole == 0 {
+		return "0%"
+	}
+	return fmt.Sprintf("%d%%", (100*part+whole-1)/whole)
+}
+
+// ago words a recent time by its distance, and any other by its date.
+func ago(t time.Time) string {
+	switch d := time.Since(t); {
+	case d < -time.Minute || d >= 24*time.Hour:
+		return describe.Time(t)
+	case d >= time.Hour:
+		return fmt.Sprintf("%.0f h ago", d.Truncate(time.Hour).Hours())
+	case d >= time.Minute:
+		return fmt.Sprintf("%.0f min ago", d.Truncate(time.Minute).Minutes())
+	}
+	return "just now"
 }
