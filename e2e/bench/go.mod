@@ -11,6 +11,7 @@ require (
 	github.com/qdrant/go-client v1.17.1
 	github.com/colorfast/colorfast v0.0.0
 	github.com/tmc/langchaingo v0.1.18
+	go.opentelemetry.io/otel/sdk/metric v1.48.0
 	google.golang.org/grpc v1.84.0
 )
 
@@ -64,6 +65,7 @@ require (
 	go.opentelemetry.io/otel v1.48.0 // indirect
 	go.opentelemetry.io/otel/log v1.48.0 // indirect
 	go.opentelemetry.io/otel/metric v1.48.0 // indirect
+	go.opentelemetry.io/otel/sdk v1.48.0 // indirect
 	go.opentelemetry.io/otel/trace v1.48.0 // indirect
 	go.starlark.net v0.0.0-20230302034142-4b1e35fe2254 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect

@@ -108,6 +108,8 @@ func (s *Service) Select(ctx context.Context, q api.ApprovalQuery) (snap *state.
 		return nil, nil, check.Invalid("the limit is negative")
 	}
 	var places []place
+	// The index's own order needs no sorting, so its first page ends early.
+	firstPage := cmp.Or(q.Order, api.OrderTime) == api.OrderTime && !q.Reverse && q.After == ""
 	err = s.State.Holds.Read(ctx, s.State, q, func(at *state.Snapshot, selected lines) (err error) {
 		snap = at
 		for line := range selected {
@@ -118,6 +120,9 @@ func (s *Service) Select(ctx context.Context, q api.ApprovalQuery) (snap *state.
 				}
 			}
 			places = append(places, placeIn(q.Order, line.Pos, line.Scope.Value(), line.Tool.Value(), risk))
+			if firstPage && len(places) == q.Limit {
+				break
+			}
 		}
 		return nil
 	})

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -143,7 +144,7 @@ func (x *index) describe(w *row, r *ledger.Record) {
 		v := state.VerdictOf(r)
 		w.tool, w.outcome = x.name(v.Tool), x.name(string(v.Outcome))
 		if v.Outcome != gate.Allow {
-			w.cause = x.name(v.Reason)
+			w.cause = x.name(cmp.Or(string(v.Cause), v.Reason)) // the first release kept no cause
 		}
 		if v.Risk == provenance.Read {
 			w.flags |= reads

@@ -40,7 +40,19 @@ func StartPostgres(t testing.TB) *Server {
 // Restart stops the server as a crash would, and returns once it has recovered.
 func (s *Server) Restart(t testing.TB) {
 	t.Helper()
+	s.Stop(t)
+	s.Start(t)
+}
+
+// Stop stops the server as a crash would.
+func (s *Server) Stop(t testing.TB) {
+	t.Helper()
 	must(t, s.run("pg_ctl", "stop", "-D", s.Dir, "-m", "immediate"))
+}
+
+// Start starts a stopped server, and returns once it has recovered.
+func (s *Server) Start(t testing.TB) {
+	t.Helper()
 	must(t, s.start())
 }
 

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +18,7 @@ var approvalStates = []api.ApprovalState{api.Pending, api.Approved, api.Declined
 func (a *app) approvals() *cobra.Command {
 	var q api.ApprovalQuery
 	var all bool
+	var limit uint
 	cmd := &cobra.Command{
 		Use:   "approvals [ID]",
 		Short: "Show the held calls that need a person",
@@ -31,6 +34,7 @@ the started ones, whose tool may or may not have run.`,
 			case !all && len(q.States) == 0:
 				q.States = []api.ApprovalState{api.Pending, api.Started}
 			}
+			q.Limit = int(limit)
 			held, err := m.Approvals(ctx, q)
 			if err != nil {
 				return err
@@ -52,6 +56,16 @@ the started ones, whose tool may or may not have run.`,
 	choicesFlag(cmd, &q.States, "state", "only these states", approvalStates...)
 	cmd.Flags().BoolVar(&all, "all", false, "every state")
 	cmd.MarkFlagsMutuallyExclusive("all", "state")
+	cmd.Flags().StringVar(&q.Tool, "tool", "", "only calls to the tool `NAME`")
+	cmd.Flags().Func("order", "sort by this `KEY`: time, risk, scope or tool", func(key string) error {
+		if q.Order = api.ApprovalOrder(key); !slices.Contains([]api.ApprovalOrder{api.OrderTime, api.OrderRisk, api.OrderScope, api.OrderTool}, q.Order) {
+			return errors.New("use time, risk, scope or tool")
+		}
+		return nil
+	})
+	cmd.Flags().BoolVar(&q.Reverse, "reverse", false, "in the reverse order, such as newest first")
+	cmd.Flags().StringVar(&q.After, "after", "", "go on after the call `ID`")
+	cmd.Flags().UintVar(&limit, "limit", 0, "stop after `N` calls")
 	return cmd
 }
 

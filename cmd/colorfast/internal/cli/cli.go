@@ -106,9 +106,9 @@ func (a *app) root() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	group("Policies:", a.replay(), a.policy())
-	group("Held calls:", a.approvals(), a.approve(), a.decline(), a.console())
+	group("Held calls:", a.approvals(), a.review(), a.approve(), a.decline(), a.console())
 	group("Memory:", a.memories(), a.facts(), a.remember(), a.endorse(), a.adopt())
-	group("Incidents:", a.log(), a.why(), a.revoke(), a.lift(), a.forget())
+	group("Incidents:", a.find(), a.count(), a.log(), a.why(), a.revoke(), a.lift(), a.forget())
 	group("The ledger:", a.verify(), a.checkpoint(), a.export(), a.ledger())
 	root.AddCommand(a.plugin(), configurationHelp())
 	return root

@@ -11,17 +11,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/console"
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/screen"
 )
 
 func (a *app) console() *cobra.Command {
 	var listen, by string
 	cmd := &cobra.Command{
 		Use:   "console",
-		Short: "Serve a web page for approvals, verdicts and memories",
+		Short: "Serve web pages for approvals and incidents",
 		Long: `Console prints a link and serves it until interrupted. The link holds a token that is new
-at each start. Whoever has it can read every memory and decide held calls.`,
+at each start. Whoever has it can read every memory, decide held calls and revoke sources.`,
 		Example: "  colorfast console\n  colorfast console --listen 127.0.0.1:9000 --by ana",
 		Args:    cobra.NoArgs,
 		RunE: a.withMonitor(func(ctx context.Context, m api.Monitor, _ []string) error {
@@ -35,6 +37,13 @@ at each start. Whoever has it can read every memory and decide held calls.`,
 			}
 			defer listener.Close()
 			page := console.New(m, by, host)
+			bar := screen.NewProgress("indexing")
+			err = page.Warm(adapter.WithProgress(ctx, bar.Set))
+			if bar.Stop(); ctx.Err() != nil {
+				return ctx.Err()
+			} else if err != nil { // calls can be decided while the store is down
+				a.complain(fmt.Errorf("warning: indexing will go on when a page needs it: %w", err))
+			}
 			at := listener.Addr().(*net.TCPAddr)
 			if at.IP.IsUnspecified() {
 				host = "localhost"

@@ -123,6 +123,8 @@ func outcome(a api.Approval) string {
 	switch {
 	case a.State == api.Pending:
 		return "held, and nobody has decided it"
+	case a.State == api.Expired && a.By != "":
+		return "approved" + by + ", but expired before it ran"
 	case a.State == api.Expired:
 		return "left until it expired"
 	case a.State == api.Lapsed:

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -116,18 +115,11 @@ func TestDecisions(t *testing.T) {
 	}
 }
 
-// A racing monitor has someone else approve a call between its review and its decision.
-type racing struct{ office }
-
-func (r racing) Decide(ctx context.Context, d api.Decision) (api.Approval, error) {
-	must(r.office.Decide(ctx, api.Decision{ID: d.ID, Approve: true, By: "eli"}))
-	return r.office.Decide(ctx, d)
-}
-
 func TestDeclineThatLosesARace(t *testing.T) {
 	o := newOffice(t)
 	held := o.hold("ana", "Acme", "SINK-77")
-	if status, body := post(New(racing{o}, "dana", ""), "call?id="+held, "answer=decline"); status != 409 || !strings.Contains(body, "already approved by eli") {
+	race := func() { must(o.Decide(t.Context(), api.Decision{ID: held, Approve: true, By: "eli"})) }
+	if status, body := post(New(interrupted{o, race}, "dana", ""), "call?id="+held, "answer=decline"); status != 409 || !strings.Contains(body, "already approved by eli") {
 		t.Errorf("got %d: %s", status, body)
 	}
 	o.is(held, api.Approved)

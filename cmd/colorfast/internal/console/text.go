@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/runenames"
 
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/describe"
+	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -32,6 +33,9 @@ var wording = template.FuncMap{
 	"number":   number,
 	"count":    count,
 	"percent":  percent,
+	"extent":   extent,
+	"cause":    func(word string) string { return gate.Problem(word).String() },
+	"opening":  func(s string) string { return strings.Join(strings.Fields(describe.Clip(s, 160)), " ") },
 	"time":     describe.Time,
 	"ago":      ago,
 	"origin":   describe.Origin,
@@ -86,12 +90,13 @@ func count(n int, one, many string) string {
 	return number(n) + " " + many
 }
 
-// percent rounds up, so that a few among many still show in a plot.
 func percent(part, whole int) string {
-	if whole == 0 {
-		return "0%"
-	}
-	return fmt.Sprintf("%d%%", (100*part+whole-1)/whole)
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))
+}
+
+// extent is the length of a bar. It is rounded up, so that a few among many still show.
+func extent(part, whole int) string {
+	return fmt.Sprintf("%d%%", (100*part+max(whole, 1)-1)/max(whole, 1))
 }
 
 // ago words a recent time by its distance, and any other by its date.
