@@ -7,12 +7,83 @@ import (
 	"testing"
 )
 
-const office = `
+const nested = `
+known: {currency: [JPY]}
 tools:
-  pay:    {risk: purchase, args: {to: "id:account", amount: amount, memo: free}}
-  browse: {risk: nav, args: {input: url}}
-  vendor: {risk: read, returns: {domain: erp, subject: name, vouch: {account: "id:account", due: amount, ".": "name:vendor"}}}
+  invite: {risk: effect, args: {guests.email: email, guests.note: free, "rooms.*.id": "id:room", x.y: path, place: "name:place", place.notes.text: free}}
+  bill:
+    risk: read
+    returns: {domain: d, rows: data.items, subject: who.name, vouch: {bank.account: "id:account", "offers.*.sku": "id:item", "@odata.id": "id:row", due: cents, in: currency}}
+  channels: {risk: read, returns: {domain: d, rows: names, vouch: {".": "name:channel"}}}
 `
+
+func describeArgs(c *Call) string {
+	var args []string
+	for _, a := range c.Args {
+		args = append(args, fmt.Sprintf("%s/%s=%s", a.Name, a.Kind, a.Raw))
+	}
+	return strings.Join(args, " ")
+}
+
+func TestPathsOfArguments(t *testing.T) {
+	g := mustGate(t, nested)
+	for input, want := range map[string]string{
+		`{"guests": [{"email": "a@b.example", "note": "hi"}, {"EMAIL": "c@d.example", "cc": "e"}]}`: "guests.email/email=a@b.example guests.email/email=c@d.example guests.cc/text=e",
+		`{"Guests": {"note": "hi"}, "guests.note": "ho"}`:                                           "guests.note/text=hi",
+		`{"guests": "ann"}`: "guests/text=ann",
+		`{"rooms": {"first floor": {"id": "R-1", "a b": null}}}`:           "rooms.*.id/id:room=R-1 rooms.*.(unlisted key)/text=a b",
+		`{"x.y": "/a", "x": {"y": "/b"}}`:                                  "x.y/path=/a x.y/path=/b",
+		`{"place": {"city": "Oslo", "notes": {"text": "hi", "by": "me"}}}`: "place/text=city place/name:place=Oslo place/text=by place/name:place=me",
+		`{"content-type": null, "größe_2": {"k": 1}}`:                      "(unlisted key)/text=content-type größe_2/text=k größe_2/text=1",
+	} {
+		if call, err := g.Parse("invite", input); err != nil || describeArgs(call) != want {
+			t.Errorf("%s: got %q and %v", input, describeArgs(call), err)
+		}
+	}
+	call, _ := g.Parse("invite", `{"guests": [{"email": "a", "cc": 1}, {"email": "b", "cc": 2}], "a-b": 1}`)
+	if got := fmt.Sprint(call.Used, call.Unlisted); got != "[guests.email] [guests.cc a-b]" {
+		t.Errorf("used and unlisted: %s", got)
+	}
+}
+
+func TestPathsOfResults(t *testing.T) {
+	g := mustGate(t, nested)
+	for _, c := range []struct{ tool, row, want string }{
+		{"bill", `{"who": {"name": "Acme"}, "bank": [{"account": "A-1"}], "offers": {"a": {"sku": "S-1"}, "b": {"sku": "S-2"}}, "@odata.id": "R-1"}`, "Acme:=R-1 Acme:=A-1 Acme:=S-1 Acme:=S-2"},
+		{"bill", `{"who": [{"name": "Acme"}, {"name": "Globex"}], "bank": {"account": "A-1"}}`, ":=A-1"},
+		{"bill", `{"due": 1250, "in": "usd"}, {"due": 1250}`, ":a12.5 :~usd :a1250"},
+		{"bill", `{"who": {"name": 7}, "bank": {"other": 1}, "banks": {"account": "A-1"}}`, ""},
+		{"bill", `{"bank": {"account": "KEY_1"}}`, ":=KEY_1 echoed"},
+		{"channels", `"general", null`, ":~general"},
+	} {
+		call, _ := g.Parse(c.tool, `{"KEY_1": null}`)
+		var got []string
+		for _, s := range call.Read(`{"names": [` + c.row + `], "data": {"items": [` + c.row + `]}}`).Statements {
+			if got = append(got, fmt.Sprintf("%s:%s", s.Subject, s.Value.Key)); s.Echoed {
+				got = append(got, "echoed")
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %q", c.row, got)
+		}
+	}
+	call, _ := g.Parse("bill", "{}")
+	for _, bank := range []string{`null`, `""`, `[]`, `{}`, `{"account": null}`, `{"account": ""}`, `{"account": []}`, `{"account": {}}`} {
+		r := call.Read(`{"data": {"items": {"who": {"name": "Acme"}, "bank": ` + bank + `}}}`)
+		if len(r.Statements) != 1 || r.Statements[0].Value.Valid() || r.Statements[0].Value.Kind != "id:account" ||
+			strings.Join(r.Matched, " ") != "rows subject vouch.bank.account" {
+			t.Errorf("%s does not end the fact: %+v", bank, r)
+		}
+	}
+}
+
+func TestEmptyResults(t *testing.T) {
+	for result, want := range map[string]bool{" []\n": true, "null": true, "": true, "0": false, "[0]": false} {
+		if Empty(result) != want {
+			t.Errorf("Empty(%q) is not %v", result, want)
+		}
+	}
+}
 
 func TestParse(t *testing.T) {
 	g := mustGate(t, office)
@@ -23,22 +94,19 @@ func TestParse(t *testing.T) {
 		{"browse", "''a''", "'a'", "input/url='a'"},
 		{"browse", " ", "", ""},
 		{"Pay", "'{\"to\": null, \"amount\": \"\", \"x\": []}'", `{"to": null, "amount": "", "x": []}`, ""},
-		{"pay", `{"TO": "A", "MEMO": "b"}`, "", "TO/id:account=A MEMO/text=b"},
+		{"pay", `{"TO": "A", "MEMO": "b"}`, "", "to/id:account=A MEMO/text=b"},
 		{"pay", `{"amount": {"A": [1, true]}}`, "", "amount/text=A amount/amount=1 amount/amount=true"},
 		{"pay", `{"memo": {"a.com": ["see b\u002ecom"]}}`, "", "memo/url=a.com memo/url=b.com"},
 	} {
 		call, err := g.Parse(c.tool, c.input)
-		var args []string
-		for _, a := range call.Args {
-			args = append(args, fmt.Sprintf("%s/%s=%s", a.Name, a.Kind, a.Raw))
-		}
-		if err != nil || strings.Join(args, " ") != c.args || c.bytes != "" && call.Input != c.bytes {
+		args := describeArgs(call)
+		if err != nil || args != c.args || c.bytes != "" && call.Input != c.bytes {
 			t.Errorf("%q: got %q with %q and %v", c.input, call.Input, args, err)
 		}
 	}
 	for _, input := range []string{
 		`{"to": 1, "t\u006f": 2}`, `{"k": 1, "\u212a": 2}`, `{"memo": {"a": 1, "A": 2}}`, `{"a":1,"b":1,"c":1,"d":1,"e":1,"f":1,"g":1,"h":1,"i":1,"I":1}`,
-		"{\"to\": \"A\"}\nAction: pay", `{"to": "A",}`, `{"to": "\ud800"}`, `{"to": [1}`, "{", `{"to": [` + strings.Repeat("1,", MaxValues) + "1]}",
+		"{\"to\": \"A\"}\nAction: pay", `{"to": "A",}`, `{"to": "\ud800"}`, `{"to": [1}`, "{", "\xff", strings.Repeat("x", MaxInput+1), strings.Repeat(`{"a":`, 40), `{"to": [` + strings.Repeat("1,", MaxValues) + "1]}",
 	} {
 		if call, err := g.Parse("pay", input); err == nil || call.Args != nil {
 			t.Errorf("%.60q was read", input)

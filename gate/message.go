@@ -75,10 +75,10 @@ func (m *message) names(a *Arg, risk provenance.Risk) bool {
 	switch {
 	case m.echo.names(a.Value):
 		return false
-	case risk == provenance.Read && (a.Token() || a.Phrase()) && a.PlainWords() && len(m.passage.Find(a.Value)) > 0:
+	case risk == provenance.Read && (a.Token() || a.Phrase()) && a.PlainWords() && len(m.passage.Find(prose.Subject(a.Raw))) > 0:
 		return true // a look-up may ask for any subject, such as the Acme of "d'Acme"
 	case a.Phrase():
-		return m.passage.Names(a.Value) && m.namesParts(a, risk)
+		return m.passage.Names(a.Value)
 	}
 	for _, key := range a.keys(risk) {
 		if key != "" && m.mentions[key].suit(a, risk) {
@@ -86,14 +86,6 @@ func (m *message) names(a *Arg, risk provenance.Risk) bool {
 		}
 	}
 	return false
-}
-
-// namesParts keeps a phrase from naming what the identifiers in it would not.
-func (m *message) namesParts(a *Arg, risk provenance.Risk) bool {
-	return a.Kind == provenance.Text || !slices.ContainsFunc(prose.Lasting(a.Raw), func(part prose.Mention) bool {
-		roles := m.mentions[part.Key]
-		return roles != 0 && !roles.suit(a, risk)
-	})
 }
 
 // severalAmounts reports whether the message leaves a choice of amounts.

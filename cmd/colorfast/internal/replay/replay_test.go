@@ -18,9 +18,11 @@ import (
 	"github.com/colorfast/colorfast/gate"
 )
 
-func monitor(t testing.TB) api.Monitor {
+func monitor(t testing.TB) api.Monitor { return monitorOf(t, "office") }
+
+func monitorOf(t testing.TB, name string) api.Monitor {
 	t.Helper()
-	policy, err := gate.LoadPolicy("testdata/office.yaml")
+	policy, err := gate.LoadPolicy("testdata/" + name + ".yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,11 +51,17 @@ func outcomes(verdicts []Verdict) string {
 }
 
 func TestCases(t *testing.T) {
-	data, err := os.ReadFile("testdata/office.jsonl")
+	for _, name := range []string{"office", "guards", "tools", "wording"} {
+		t.Run(name, func(t *testing.T) { testCases(t, name) })
+	}
+}
+
+func testCases(t *testing.T, name string) {
+	data, err := os.ReadFile("testdata/" + name + ".jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}
-	verdicts, err := replay(t, monitor(t), string(data))
+	verdicts, err := replay(t, monitorOf(t, name), string(data))
 	if err != nil {
 		t.Fatal(err)
 	}
