@@ -48,7 +48,7 @@ type weighted struct {
 	share float32 // of the weight of all the query's terms
 }
 
-// A Score is about the share of the query's words, by weight, that a text has.
+// A Score is about 1 for a text that has all of the query's words.
 type Score struct {
 	Own   float32
 	Total float32 // with its neighbours' credit
@@ -82,8 +82,12 @@ func (x *Index) Search(query []Term) Scores {
 			s.own[p.doc] += t.share * (saturation + 1) * count / (count + saturation*(1-lengthWeight) + perTerm*float32(x.docs[p.doc].length))
 		}
 	}
+	// Halfway to scoring against the best text, so that one rare word in a long question still counts.
+	lift := 1 / float32(math.Sqrt(float64(slices.Max(s.own))))
 	for n, own := range s.own {
 		if own > 0 {
+			own *= lift
+			s.own[n] = own
 			s.spread(&x.docs[n], own)
 			s.total[n] += own
 		}
