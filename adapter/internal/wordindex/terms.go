@@ -133,15 +133,17 @@ func appendPairs(terms []Term, run string) []Term {
 	previous := -1
 	for at, r := range run {
 		end := at + utf8.RuneLen(r)
+		if common()[run[at:end]] {
+			previous = -1
+			continue
+		}
 		if unicode.Is(unicode.Han, r) || at == 0 && unicode.Is(unicode.Hangul, r) {
 			add(run[at:end])
 		}
 		if previous >= 0 {
 			add(run[previous:end])
 		}
-		if previous = at; common()[run[at:end]] {
-			previous = -1
-		}
+		previous = at
 	}
 	return terms
 }
