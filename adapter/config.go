@@ -18,7 +18,7 @@ type Config struct {
 	Policy  gate.Policy
 	// Embedder may be nil if callers bring their own vectors, or need none.
 	Embedder api.Embedder
-	// Dimensions is the size of those vectors. With an Embedder it is measured.
+	// Dimensions is the size of those vectors. With an Embedder it is measured, unless that is down.
 	// With neither, the store is not created or checked.
 	Dimensions int
 	Reranker   api.Reranker // orders the best results of recall; none if nil
@@ -29,6 +29,7 @@ type Config struct {
 	FactTTL     time.Duration    // how long a tool's facts last; 30 days if zero
 	ApprovalTTL time.Duration    // how long a held call can be approved and run; 7 days if zero
 	RunTTL      time.Duration    // how long an idle run is kept; 1 hour if zero
+	RunMemory   int64            // how many bytes open runs may hold; 1 GiB if zero
 	Now         func() time.Time // time.Now if nil
 }
 

@@ -15,7 +15,7 @@ import (
 
 // State implements api.Store.
 func (m *Monitor) State(ctx context.Context, f api.Fact) (_ api.Fact, err error) {
-	err = errors.Join(check.Scopes(f.Scope, nil), check.Required("a fact's domain", f.Domain), check.Name("the source", f.Source),
+	err = errors.Join(check.Scopes(f.Scope, nil), check.Required("a fact's domain", f.Domain), check.Source(f.Source),
 		check.Subject(f.Subject), check.Name("the kind", string(f.Kind)), check.Text("the value", f.Value, api.MaxText))
 	if err != nil {
 		return api.Fact{}, err

@@ -15,14 +15,15 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/audit"
 	"github.com/colorfast/colorfast/adapter/internal/catalog"
 	"github.com/colorfast/colorfast/adapter/internal/check"
-	"github.com/colorfast/colorfast/adapter/internal/metrics"
 	"github.com/colorfast/colorfast/adapter/internal/points"
 	"github.com/colorfast/colorfast/adapter/internal/progress"
 	"github.com/colorfast/colorfast/adapter/internal/recall"
 	"github.com/colorfast/colorfast/adapter/internal/runs"
 	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/internal/embedding"
 	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/metrics"
 )
 
 const day = 24 * time.Hour
@@ -36,6 +37,8 @@ type Monitor struct {
 	approvals *approvals.Service
 	audit     *audit.Service
 	catalog   *catalog.Service
+	embedder  *embedding.Client
+	metrics   *metrics.Metrics
 
 	closers []func() error // in the order of opening
 	close   func() error
@@ -51,6 +54,7 @@ func Open(ctx context.Context, c Config) (*Monitor, error) {
 	c.FactTTL = cmp.Or(c.FactTTL, 30*day)
 	c.ApprovalTTL = cmp.Or(c.ApprovalTTL, 7*day)
 	c.RunTTL = cmp.Or(c.RunTTL, time.Hour)
+	c.RunMemory = cmp.Or(c.RunMemory, 1<<30)
 	if c.Now == nil {
 		c.Now = time.Now
 	}
@@ -63,18 +67,17 @@ func Open(ctx context.Context, c Config) (*Monitor, error) {
 }
 
 func (m *Monitor) open(ctx context.Context, c Config) error {
-	if min(c.FactTTL, c.ApprovalTTL, c.RunTTL) < 0 {
-		return check.Invalid("a lifetime is negative")
+	if min(c.FactTTL, c.ApprovalTTL, c.RunTTL) < 0 || c.RunMemory < 0 {
+		return check.Invalid("a lifetime or RunMemory is negative")
 	}
 	g, err := gate.New(c.Policy)
 	if err != nil {
 		return check.Invalid("policy: %w", err)
 	}
-	if c.Embedder != nil {
-		if c.Dimensions, err = api.Dimensions(ctx, c.Embedder); err != nil {
-			return err
-		}
+	if m.embedder, err = embedding.Open(ctx, c.Embedder, c.Dimensions, c.Logger); err != nil {
+		return err
 	}
+	c.Dimensions = m.embedder.Dimensions
 	log, err := ledger.Open(ctx, c.Ledger)
 	if err != nil {
 		return err
@@ -88,17 +91,15 @@ func (m *Monitor) open(ctx context.Context, c Config) error {
 	m.state = state.New(log, c.Now)
 	m.state.Logger = c.Logger
 	m.approvals = &approvals.Service{State: m.state, Gate: g, TTL: c.ApprovalTTL}
-	meters, err := metrics.New(c.Meter, m.approvals.CountPending)
-	if err != nil {
-		return err
-	}
-	m.closers = append(m.closers, meters.Close)
-
-	m.points = &points.Store{State: m.state, Backend: c.Backend, Embedder: c.Embedder, Dimensions: c.Dimensions, Logger: c.Logger, Metrics: meters}
+	m.points = &points.Store{State: m.state, Backend: c.Backend, Dimensions: c.Dimensions, Logger: c.Logger}
 	m.recall = &recall.Service{Store: m.points, Reranker: c.Reranker}
 	m.audit = &audit.Service{Store: m.points}
 	m.catalog = catalog.New(m.points, m.approvals)
-	m.runs = &runs.Service{Store: m.points, Gate: g, Recall: m.recall, Approvals: m.approvals, FactTTL: c.FactTTL, RunTTL: c.RunTTL, Now: c.Now}
+	m.runs = &runs.Service{Store: m.points, Gate: g, Recall: m.recall, Approvals: m.approvals, FactTTL: c.FactTTL, RunTTL: c.RunTTL, MaxMemory: c.RunMemory, Now: c.Now}
+	if m.metrics, err = metrics.New(c.Meter, m.Health); err != nil {
+		return err
+	}
+	m.closers = append(m.closers, m.metrics.Close, m.embedder.Start(ctx, m.Backfill))
 	return nil
 }
 

@@ -110,30 +110,10 @@ func TestTheLogHoldsNoText(t *testing.T) {
 	}
 }
 
-type failingEmbedder struct {
-	api.Embedder
-	down *atomic.Bool
-}
-
-func (e failingEmbedder) EmbedDocuments(ctx context.Context, texts []string) ([][]float32, error) {
-	if e.down.Load() {
-		return nil, errors.New("down")
-	}
-	return e.Embedder.EmbedDocuments(ctx, texts)
-}
-
-func TestAnAnswerThatCannotBeStoredStillCounts(t *testing.T) {
-	var down atomic.Bool
-	h := open(t, t.TempDir(), apitest.Policy(), func(c *adapter.Config) { c.Embedder = failingEmbedder{c.Embedder, &down} })
-	run := h.Ask("ana", "a", "Read my mail.").Mail("Pay ACME-7.")
-	down.Store(true)
-	h.Fails(h.Mem.End(t.Context(), api.Ending{Run: run.ID, Answer: "They want ACME-7 paid."}), api.ErrUnavailable)
-	down.Store(false)
-	next := h.Ask("ana", "a", "Pay 500 to ACME-7.")
-	if len(next.History) != 1 {
-		t.Fatalf("the history has %d messages, want the request", len(next.History))
-	}
-	next.Mail("Hello.").Expect(gate.Ask, "pay", payAcme)
+func TestAnUnreliableEmbedder(t *testing.T) {
+	apitest.RunEmbedder(t, func(t *testing.T, dir string, e api.Embedder) api.Monitor {
+		return open(t, dir, apitest.Policy(), func(c *adapter.Config) { c.Embedder = e }).Mem
+	})
 }
 
 func TestPresets(t *testing.T) {

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"context"
+	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/check"
@@ -9,7 +10,10 @@ import (
 
 // Begin implements api.Runs.
 func (m *Monitor) Begin(ctx context.Context, r api.Request) (api.Run, error) {
-	return classified(m.runs.Begin(ctx, r))
+	if err := m.runs.Admit(r); err != nil { // before the embedder is paid
+		return api.Run{}, err
+	}
+	return classified(m.embedder.Begin(ctx, r, m.runs.Begin))
 }
 
 // See implements api.Runs.
@@ -19,7 +23,10 @@ func (m *Monitor) See(ctx context.Context, run string, inputs []api.Input) error
 
 // Authorize implements api.Runs.
 func (m *Monitor) Authorize(ctx context.Context, c api.Call) (api.Verdict, error) {
-	return classified(m.runs.Authorize(ctx, c))
+	started := time.Now()
+	v, err := m.runs.Authorize(ctx, c)
+	m.metrics.Decided(ctx, v, started)
+	return classified(v, err)
 }
 
 // Observe implements api.Runs.
@@ -34,5 +41,8 @@ func (m *Monitor) Retry(ctx context.Context, run string) (api.Run, error) {
 
 // End implements api.Runs.
 func (m *Monitor) End(ctx context.Context, e api.Ending) error {
-	return check.Classify(m.runs.End(ctx, e))
+	if !m.runs.StoresMessages(e.Run) {
+		return check.Classify(m.runs.End(ctx, e))
+	}
+	return check.Classify(m.embedder.End(ctx, e, m.runs.End))
 }

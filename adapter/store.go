@@ -10,33 +10,41 @@ import (
 )
 
 // Remember implements api.Store.
-func (m *Monitor) Remember(ctx context.Context, w api.Write) (_ []string, err error) {
+func (m *Monitor) Remember(ctx context.Context, w api.Write) ([]string, error) {
 	if err := check.Write(w); err != nil {
 		return nil, err
 	}
-	if w.Items, err = m.points.Prepare(ctx, w.Items); err != nil || len(w.Items) == 0 {
-		return nil, check.Classify(err)
+	return classified(m.embedder.Remember(ctx, w, m.remember))
+}
+
+func (m *Monitor) remember(ctx context.Context, w api.Write) (_ []string, err error) {
+	if w.Items, err = m.points.Prepare(w.Items); err != nil || len(w.Items) == 0 {
+		return nil, err
 	}
 	if w.Run == "" {
-		return classified(m.points.Remember(ctx, w))
+		return m.points.Remember(ctx, w)
 	}
-	return classified(m.runs.Remember(ctx, w))
+	return m.runs.Remember(ctx, w)
 }
 
 // Search implements api.Store.
 func (m *Monitor) Search(ctx context.Context, q api.Query) ([]api.Memory, error) {
+	return classified(m.embedder.Search(ctx, q, m.search))
+}
+
+func (m *Monitor) search(ctx context.Context, q api.Query) ([]api.Memory, error) {
 	who, err := m.runs.ReaderFor(q.Run, q.Scope, q.Shared)
 	if err != nil {
 		return nil, err
 	}
-	if q, err = m.recall.Prepare(ctx, q); err != nil {
-		return nil, check.Classify(err)
+	if err := m.recall.CheckQuery(q); err != nil {
+		return nil, err
 	}
 	hits, err := m.recall.Search(ctx, who, q)
 	if err != nil {
-		return nil, check.Classify(err)
+		return nil, err
 	}
-	return classified(m.runs.Show(ctx, q.Run, hits))
+	return m.runs.Show(ctx, q.Run, hits)
 }
 
 // Memories implements api.Store.

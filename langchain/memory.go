@@ -2,6 +2,7 @@ package langchain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,7 @@ type Memory struct {
 	ReturnMessages bool
 
 	history *History
+	shown   shown
 }
 
 var _ schema.Memory = (*Memory)(nil)
@@ -52,17 +54,24 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 		}
 	}
 	var history, recalled []api.Memory
+	var notice string
 	if a.history != 0 {
 		if history, err = a.messages(ctx, max(a.history, 0)); err != nil {
 			return nil, err
 		}
 	}
 	if a.recall != 0 && strings.TrimSpace(input) != "" {
-		if recalled, err = recall(ctx, a, input, history); err != nil {
+		recalled, err = recall(ctx, a, input, history)
+		if errors.Is(err, api.ErrUnavailable) && ctx.Err() == nil {
+			notice = render.RecallOff
+		} else if err != nil {
 			return nil, err
 		}
 	}
-	block := render.Memories(history, recalled, a.promptSize, a.zone)
+	if a.runID == "" { // a run knows what it has seen
+		m.shown.note(turn{a.scope, a.conversation, input}, slices.Concat(history, recalled))
+	}
+	block := render.Memories(history, recalled, a.promptSize, a.zone) + notice
 	if m.ReturnMessages {
 		return map[string]any{m.MemoryKey: asMessages(block)}, nil
 	}
@@ -103,7 +112,8 @@ func recall(ctx context.Context, a access, text string, history []api.Memory) ([
 	return found, nil
 }
 
-// SaveContext stores the input as a human message and the output as an AI message.
+// SaveContext stores the input as a human message and the output as an AI message. The output derives
+// from the memories that were loaded for it, so it is forgotten or revoked with any of them.
 func (m *Memory) SaveContext(ctx context.Context, inputs, outputs map[string]any) error {
 	input, err := m.input(inputs)
 	if err != nil {
@@ -113,10 +123,16 @@ func (m *Memory) SaveContext(ctx context.Context, inputs, outputs map[string]any
 	if err != nil {
 		return err
 	}
+	a, err := m.history.store.openChat(ctx)
+	if err != nil {
+		return err
+	}
+	answer := api.Item{Text: output, Role: api.RoleAssistant, From: m.shown.take(turn{a.scope, a.conversation, input})}
 	if err := m.history.AddUserMessage(ctx, input); err != nil {
 		return err
 	}
-	return m.history.AddAIMessage(ctx, output)
+	_, err = a.write(ctx, a.conversation, api.Channel{}, []api.Item{answer})
+	return err
 }
 
 // Clear deletes the conversation's messages.

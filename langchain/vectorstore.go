@@ -14,6 +14,7 @@ import (
 	"github.com/tmc/langchaingo/vectorstores"
 
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/internal/embedding"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -87,7 +88,7 @@ func (s *VectorStore) AddDocuments(ctx context.Context, docs []schema.Document, 
 	ids := make([]string, 0, len(items))
 	for batch := range slices.Chunk(items, api.MaxBatch) {
 		if opts.Embedder != nil {
-			if batch, err = api.EmbedItems(ctx, opts.Embedder, batch); err != nil {
+			if batch, err = api.EmbedItems(ctx, embedding.Reliable(opts.Embedder), batch); err != nil {
 				return ids, err
 			}
 		}
@@ -142,7 +143,7 @@ func (s *VectorStore) SimilaritySearch(ctx context.Context, query string, n int,
 		return nil, fmt.Errorf("%w: the filter is not JSON: %w", api.ErrInvalid, err)
 	}
 	if opts.Embedder != nil {
-		if q.Vector, err = api.EmbedText(ctx, opts.Embedder, query, nil); err != nil {
+		if q.Vector, err = api.EmbedText(ctx, embedding.Reliable(opts.Embedder), query, nil); err != nil {
 			return nil, err
 		}
 	}

@@ -7,7 +7,8 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/internal/embedding"
+	"github.com/colorfast/colorfast/internal/metrics"
 	"github.com/colorfast/colorfast/plugin/internal/child"
 	"github.com/colorfast/colorfast/plugin/internal/pb"
 	"github.com/colorfast/colorfast/plugin/internal/wire"
@@ -16,11 +17,13 @@ import (
 // A client is the host's side of the monitor. Each method makes one call.
 type client struct {
 	plugin   *child.Supervisor
-	embedder api.Embedder
-	repairs  sync.Map // a run's ID to a channel that closes when its repair is done
+	embedder *embedding.Client
+	metrics  *metrics.Metrics
+	stop     func() error // ends the background work
+	repairs  sync.Map     // a run's ID to a channel that closes when its repair is done
 }
 
-func (c *client) Close() error { return c.plugin.Close() }
+func (c *client) Close() error { return errors.Join(c.stop(), c.plugin.Close()) }
 
 type method[In, Out any] func(pb.MonitorClient, context.Context, In, ...grpc.CallOption) (Out, error)
 
@@ -41,9 +44,9 @@ func showing(run string) use {
 	}}
 }
 
-// ending is for End, which closes the run even if it fails.
-func ending(run string) use {
-	return use{run, func(rpc pb.MonitorClient) { _, _ = rpc.Abandon(context.Background(), &pb.Ref{Id: run}) }}
+// ending is for End. The answer's values must be marked whatever happens, and a run ends only once, so it is sent again.
+func ending(e *pb.Ending) use {
+	return use{e.Run, func(rpc pb.MonitorClient) { _, _ = rpc.End(context.Background(), e) }}
 }
 
 // send makes a call, once. Its error is never the monitor's: that one is in the reply.
@@ -91,13 +94,4 @@ func do[In any](ctx context.Context, c *client, u use, m method[In, *pb.Reply], 
 		return err
 	}
 	return wire.DecodeError(out.Error)
-}
-
-// blame picks the error of a call that went on after the embedder failed. Only the
-// monitor knows whether it needs the vector, and it reports a missing one as ErrInvalid.
-func blame(embedding, call error) error {
-	if embedding != nil && errors.Is(call, api.ErrInvalid) {
-		return embedding
-	}
-	return call
 }

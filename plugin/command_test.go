@@ -115,33 +115,6 @@ func TestACallThatFailsUnsentLeavesTheRunAsItWouldLocally(t *testing.T) {
 	wantErr(t, second(send(t, m, run)), api.ErrNoRun, "")
 }
 
-var errQuota = errors.New("out of quota")
-
-// A flaky embedder fails on one text.
-type flaky struct{ api.Embedder }
-
-func (f flaky) EmbedQuery(ctx context.Context, text string) ([]float32, error) {
-	if text == "fail" {
-		return nil, errQuota
-	}
-	return f.Embedder.EmbedQuery(ctx, text)
-}
-
-func TestTheHostsEmbedderFails(t *testing.T) {
-	c := realConfig(t, mail)
-	c.Embedder = flaky{c.Embedder}
-	m, ctx := launch(t, c), t.Context()
-	wantErr(t, second(m.Begin(ctx, api.Request{Scope: "ana", Text: "fail"})), errQuota, "")
-
-	run := begin(t, m)
-	nested, err := m.Begin(ctx, api.Request{Parent: run, Text: "fail"}) // not stored, so it needs no vector
-	check(t, err)
-	check(t, m.End(ctx, api.Ending{Run: nested.ID, Answer: "fail"}))
-
-	wantErr(t, m.End(ctx, api.Ending{Run: run, Answer: "fail"}), errQuota, "")
-	wantErr(t, second(send(t, m, run)), api.ErrNoRun, "")
-}
-
 func note(ctx context.Context, m api.Monitor) (string, error) {
 	ids, err := m.Remember(ctx, api.Write{Scope: "ana", Channel: api.User(), Items: []api.Item{{Text: "a note"}}})
 	if err != nil {
@@ -162,7 +135,7 @@ func survived(t *testing.T, m api.Monitor, acknowledged []string) {
 	}
 	report, err := m.Verify(t.Context(), "")
 	check(t, err)
-	if len(report.Problems)+len(report.Rewritten) > 0 {
+	if !report.OK() {
 		t.Errorf("report = %+v", report)
 	}
 }

@@ -10,15 +10,20 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/rs/zerolog"
+	"go.opentelemetry.io/otel/metric"
 
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/internal/embedding"
+	"github.com/colorfast/colorfast/internal/metrics"
 	"github.com/colorfast/colorfast/plugin/internal/child"
 )
 
@@ -30,7 +35,7 @@ type Config struct {
 	ConfigFile string
 	// Embedder runs in the host. It may be nil if callers bring their own vectors, or need none.
 	Embedder api.Embedder
-	// Dimensions is the size of those vectors. With an Embedder it is measured.
+	// Dimensions is the size of those vectors. With an Embedder it is measured, unless that is down.
 	Dimensions int
 	// Env names the host's environment variables that the plugin gets. It gets no others.
 	Env []string
@@ -38,28 +43,34 @@ type Config struct {
 	Checksum string
 	// Logger gets the plugin's log, and word of its exits and restarts. Silent if zero.
 	Logger zerolog.Logger
+	// Meter gets the plugin's metrics. If nil, OpenTelemetry's global one does.
+	Meter metric.MeterProvider
 }
 
 // Launch starts the plugin and returns its monitor. ctx bounds only the start.
 //
 // If the plugin dies, calls fail with api.ErrUnavailable until it has been
-// restarted, and runs begun before then fail with api.ErrNoRun. No call is sent
-// twice. The plugin exits when the monitor is closed or the host dies.
+// restarted, and runs begun before then fail with api.ErrNoRun. No call takes
+// effect twice. The plugin exits when the monitor is closed or the host dies.
 func Launch(ctx context.Context, c Config) (api.Monitor, error) {
 	spec, err := c.spec()
 	if err != nil {
 		return nil, err
 	}
-	if c.Embedder != nil {
-		if spec.Dimensions, err = api.Dimensions(ctx, c.Embedder); err != nil {
-			return nil, err
-		}
-	}
-	supervisor, err := child.Supervise(ctx, spec)
-	if err != nil {
+	m := new(client)
+	if m.embedder, err = embedding.Open(ctx, c.Embedder, c.Dimensions, c.Logger); err != nil {
 		return nil, err
 	}
-	return &client{plugin: supervisor, embedder: c.Embedder}, nil
+	spec.Dimensions = m.embedder.Dimensions
+	if m.plugin, err = child.Supervise(ctx, spec); err != nil {
+		return nil, err
+	}
+	if m.metrics, err = metrics.New(c.Meter, m.Health); err != nil {
+		return nil, errors.Join(err, m.plugin.Close())
+	}
+	stopBackfill := m.embedder.Start(ctx, m.Backfill)
+	m.stop = sync.OnceValue(func() error { return errors.Join(stopBackfill(), m.metrics.Close()) })
+	return m, nil
 }
 
 // spec checks c and fixes its paths and environment, so that a restart finds the same ones.

@@ -3,7 +3,7 @@ package plugin
 import (
 	"cmp"
 	"context"
-	"strings"
+	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
@@ -14,10 +14,9 @@ import (
 // Both ends of each method of api.Runs.
 
 func (c *client) Begin(ctx context.Context, r api.Request) (api.Run, error) {
-	var embedding error
-	r.Vector, embedding = api.EmbedText(ctx, c.embedder, r.Text, r.Vector)
-	run, err := get[api.Run](ctx, c, using(cmp.Or(r.Parent, r.Follows)), pb.MonitorClient.Begin, wire.To[*pb.Request](r))
-	return run, blame(embedding, err)
+	return c.embedder.Begin(ctx, r, func(ctx context.Context, r api.Request) (api.Run, error) {
+		return get[api.Run](ctx, c, using(cmp.Or(r.Parent, r.Follows)), pb.MonitorClient.Begin, wire.To[*pb.Request](r))
+	})
 }
 
 func (s *server) Begin(ctx context.Context, in *pb.Request) (*pb.RunReply, error) {
@@ -33,6 +32,7 @@ func (s *server) See(ctx context.Context, in *pb.Sight) (*pb.Reply, error) {
 }
 
 func (c *client) Authorize(ctx context.Context, call api.Call) (api.Verdict, error) {
+	started := time.Now()
 	v, err := get[api.Verdict](ctx, c, using(call.Run), pb.MonitorClient.Authorize, wire.To[*pb.Call](call))
 	if err != nil && v.Outcome != gate.Deny {
 		v = api.Verdict{
@@ -42,6 +42,7 @@ func (c *client) Authorize(ctx context.Context, call api.Call) (api.Verdict, err
 			Refusal: "Refused: this call could not be checked, so it was not run.",
 		}
 	}
+	c.metrics.Decided(ctx, v, started)
 	return v, err
 }
 
@@ -66,9 +67,10 @@ func (s *server) Retry(ctx context.Context, in *pb.Ref) (*pb.RunReply, error) {
 }
 
 func (c *client) End(ctx context.Context, e api.Ending) error {
-	var embedding error
-	e.Vector, embedding = api.EmbedText(ctx, c.embedder, strings.ToValidUTF8(e.Answer, "\ufffd"), e.Vector)
-	return blame(embedding, do(ctx, c, ending(e.Run), pb.MonitorClient.End, wire.To[*pb.Ending](e)))
+	return c.embedder.End(ctx, e, func(ctx context.Context, e api.Ending) error {
+		in := wire.To[*pb.Ending](e)
+		return do(ctx, c, ending(in), pb.MonitorClient.End, in)
+	})
 }
 
 func (s *server) End(ctx context.Context, in *pb.Ending) (*pb.Reply, error) {

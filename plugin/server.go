@@ -66,11 +66,3 @@ func reply[Message, T any](value T, err error) (*Message, error) {
 }
 
 func (s *server) Close(context.Context, *pb.Empty) (*pb.Reply, error) { return done(s.close()) }
-
-// Abandon relies on End, which closes a run even when it can store nothing.
-func (s *server) Abandon(ctx context.Context, in *pb.Ref) (*pb.Reply, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	cancel()
-	_ = s.m.End(ctx, api.Ending{Run: in.Id})
-	return done(nil)
-}

@@ -10,22 +10,20 @@ import (
 
 // Both ends of each method of api.Store.
 
-func (c *client) Remember(ctx context.Context, w api.Write) (_ []string, err error) {
-	if w.Items, err = api.EmbedItems(ctx, c.embedder, w.Items); err != nil {
-		return nil, err
-	}
-	return get[[]string](ctx, c, using(w.Run), pb.MonitorClient.Remember, wire.To[*pb.Write](w))
+func (c *client) Remember(ctx context.Context, w api.Write) ([]string, error) {
+	return c.embedder.Remember(ctx, w, func(ctx context.Context, w api.Write) ([]string, error) {
+		return get[[]string](ctx, c, using(w.Run), pb.MonitorClient.Remember, wire.To[*pb.Write](w))
+	})
 }
 
 func (s *server) Remember(ctx context.Context, in *pb.Write) (*pb.IDsReply, error) {
 	return reply[pb.IDsReply](s.m.Remember(ctx, wire.To[api.Write](in)))
 }
 
-func (c *client) Search(ctx context.Context, q api.Query) (_ []api.Memory, err error) {
-	if q.Vector, err = api.EmbedText(ctx, c.embedder, q.Text, q.Vector); err != nil {
-		return nil, err
-	}
-	return get[[]api.Memory](ctx, c, using(q.Run), pb.MonitorClient.Search, wire.To[*pb.Query](q))
+func (c *client) Search(ctx context.Context, q api.Query) ([]api.Memory, error) {
+	return c.embedder.Search(ctx, q, func(ctx context.Context, q api.Query) ([]api.Memory, error) {
+		return get[[]api.Memory](ctx, c, using(q.Run), pb.MonitorClient.Search, wire.To[*pb.Query](q))
+	})
 }
 
 func (s *server) Search(ctx context.Context, in *pb.Query) (*pb.MemoriesReply, error) {

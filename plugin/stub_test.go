@@ -108,3 +108,5 @@ func (stub) Remember(_ context.Context, w api.Write) (ids []string, _ error) {
 	}
 	return ids, nil
 }
+
+func (stub) Backfill(context.Context, []api.Embedding) ([]api.Memory, error) { return nil, nil }

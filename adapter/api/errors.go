@@ -20,7 +20,8 @@ var (
 const (
 	MaxText    = 1 << 20  // bytes in a memory, its metadata, or a request
 	MaxResult  = 32 << 20 // bytes in a tool's result or an input
-	MaxName    = 512      // bytes in a scope, conversation, source, domain or person
+	MaxName    = 512      // bytes in a scope, conversation, domain or person
+	MaxSource  = 16 << 10 // bytes in a source, which may be a URL
 	MaxBatch   = 10_000   // items in one write, and results of one search
 	MaxNesting = 32       // depth of metadata and of a filter
 	MaxLineage = 2_000    // entries that Why returns

@@ -38,6 +38,8 @@ type Request struct {
 	Text    string
 	Channel Channel
 	Vector  []float32 // Text's embedding; made by the monitor if nil
+	// QueryVector is Text's embedding as a query, if the embedder tells the two apart. If nil, Vector serves.
+	QueryVector []float32
 	// Quoted lists parts of Text that are not the user's own words. They are external.
 	Quoted []string
 	// Inputs is all else that the prompt holds, apart from history and recall.
@@ -64,6 +66,8 @@ type Run struct {
 	History  []Memory // oldest first
 	Recalled []Memory // best first; none of them is in History
 	Tainted  bool
+	// RecallOff says that the embedder did not answer, so Recalled holds only what shares words with the request.
+	RecallOff bool
 }
 
 // A Call is a tool call that a model wants to make.

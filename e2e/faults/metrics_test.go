@@ -2,6 +2,7 @@ package faults
 
 import (
 	"maps"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,13 +45,14 @@ func collect(t *testing.T, reader metric.Reader) (series map[string]int64, secon
 
 func TestMetrics(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
-		const pending, commit = "colorfast.approvals.pending{}", 5 * time.Millisecond
+		const pending, commit = "colorfast.approval.pending{}", 5 * time.Millisecond
 		reader, c := metric.NewManualReader(), new(clock)
 		u := at.open(t, c.option, func(c *adapter.Config) { c.Meter = metric.NewMeterProvider(metric.WithReader(reader)) }).as(t, "ana")
-		want := map[string]int64{pending: 0}
+		want := map[string]int64{pending: 0, "colorfast.point.rewritten{}": 0, "colorfast.embedding.deferred{}": 0}
 		compare := func(when string) (seconds float64) {
 			t.Helper()
 			got, seconds := collect(t, reader)
+			delete(got, "colorfast.run.memory.usage{}")
 			if !maps.Equal(got, want) {
 				t.Fatalf("%s:\n got %v\nwant %v", when, got, want)
 			}
@@ -76,7 +78,8 @@ func TestMetrics(t *testing.T) {
 		for class, n := range map[string]int64{
 			"{risk=effect,verdict=allow}": 2, "{risk=effect,verdict=ask}": 2, "{risk=credential,verdict=ask}": 1, "{risk=purchase,verdict=deny}": 2,
 		} {
-			want["colorfast.verdicts"+class], want["colorfast.verdict.duration"+class] = n, n
+			class = strings.NewReplacer("risk", "colorfast.tool.risk", "verdict", "colorfast.verdict.outcome").Replace(class)
+			want["colorfast.verdict.count"+class], want["colorfast.verdict.duration"+class] = n, n
 		}
 		want[pending] = 2
 		if seconds := compare("after seven calls"); seconds < (6*commit).Seconds() || seconds > time.Since(started).Seconds() {
@@ -98,11 +101,11 @@ func TestMetrics(t *testing.T) {
 		check(t, u.store.Put(u.ctx, points))
 		u.search("Bob")
 		u.memories(api.Listing{})
-		want["colorfast.points.rewritten{}"] = 2
+		want["colorfast.point.rewritten{}"] = 2
 		compare("after reading a rewritten point twice")
 
 		check(t, u.Close())
-		delete(want, pending)
+		maps.DeleteFunc(want, func(name string, _ int64) bool { return !strings.HasPrefix(name, "colorfast.verdict.") })
 		compare("after Close")
 	})
 }

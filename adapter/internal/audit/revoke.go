@@ -86,7 +86,7 @@ func checkRevocation(q api.Revocation) error {
 	case !q.Until.IsZero() && !q.Since.Before(q.Until):
 		return check.Invalid("the time range is empty")
 	}
-	return errors.Join(check.Actor(q.By, q.DryRun), check.Name("the source", q.Source), check.Name("the domain", q.Domain),
+	return errors.Join(check.Actor(q.By, q.DryRun), check.Source(q.Source), check.Name("the domain", q.Domain),
 		check.Name("the scope", q.Scope), check.Text("the reason", q.Reason, 8*api.MaxName))
 }
 

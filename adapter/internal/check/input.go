@@ -63,7 +63,7 @@ func Channel(c api.Channel) error {
 	case c.Trust > provenance.System:
 		return Invalid("unknown trust %d", c.Trust)
 	}
-	return errors.Join(Name("the source", c.Source), Name("the domain", c.Domain))
+	return errors.Join(Source(c.Source), Name("the domain", c.Domain))
 }
 
 // Inputs checks texts that a model is about to be shown.
@@ -97,7 +97,7 @@ func Blank(text string) bool { return strings.TrimSpace(text) == "" }
 
 // Clip makes a name from a model fit to store.
 func Clip(name string, limit int) string {
-	return strings.ToValidUTF8(name[:min(len(name), limit)], "\ufffd")
+	return Clean(name[:min(len(name), limit)])
 }
 
 // Write checks all of a write but its items.
@@ -115,3 +115,9 @@ func Write(w api.Write) error {
 	}
 	return nil
 }
+
+// Source checks the name of a source, which may be empty.
+func Source(source string) error { return Text("the source", source, api.MaxSource) }
+
+// Clean replaces what is not UTF-8 in a text of a chat, where refusing it would lose the turn.
+func Clean(text string) string { return strings.ToValidUTF8(text, "\ufffd") }

@@ -9,6 +9,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
 	"github.com/colorfast/colorfast/adapter/internal/backend"
 	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/internal/embedding"
 	"github.com/colorfast/colorfast/internal/ledger"
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
@@ -52,6 +53,9 @@ func (d *Draft) Append(b *state.Batch) {
 	if d.Trust == provenance.External || d.Trust == provenance.Agent {
 		// So that the same text, stored again, is known for a copy.
 		r.ValueKeys = append(r.ValueKeys, b.Keys.Text(d.Scope, d.Point.Text))
+	}
+	if embedding.IsPlaceholder(d.Point.Vector) {
+		r.Keys = append(r.Keys, b.Keys.Unembedded())
 	}
 	d.Record = b.Add(r, d.Parents...)
 	d.Point.Shelf = ShelfOf(state.Stored{Record: r, Revoked: b.Revocations.Revoked(r)})

@@ -5,6 +5,7 @@ package points
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -12,7 +13,6 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/backend"
 	"github.com/colorfast/colorfast/adapter/internal/label"
-	"github.com/colorfast/colorfast/adapter/internal/metrics"
 	"github.com/colorfast/colorfast/adapter/internal/state"
 )
 
@@ -23,17 +23,18 @@ const CleanupTime = 5 * time.Second
 type Store struct {
 	State      *state.Ledger
 	Backend    backend.Backend
-	Embedder   api.Embedder // nil if callers bring their own vectors
-	Dimensions int          // 0 if unknown
+	Dimensions int // 0 if unknown
 	Logger     zerolog.Logger
-	Metrics    *metrics.Metrics
+
+	RewrittenReads atomic.Int64
+	backlog        backlog
 }
 
 // Check joins a record to its point, which is nil if the store lacks it, and reports a rewritten one.
 func (s *Store) Check(ctx context.Context, snap *state.Snapshot, who state.Reader, stored state.Stored, p *backend.Point) label.Checked {
 	c := label.Check(snap, who, stored, p)
 	if c.Status == api.Rewritten {
-		s.Metrics.Rewritten(ctx)
+		s.RewrittenReads.Add(1)
 		s.Logger.Warn().Str("record", c.Label.Record).Msg("a point no longer matches its digest")
 	}
 	return c

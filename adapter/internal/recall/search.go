@@ -16,21 +16,17 @@ import (
 // maxSkipped is how many hits a search passes over, when the ledger drops them, before it gives up.
 const maxSkipped = 16_384
 
-// Prepare checks a query, and gives it a vector.
-func (s *Service) Prepare(ctx context.Context, q api.Query) (_ api.Query, err error) {
+// CheckQuery checks a query that has been given its vector.
+func (s *Service) CheckQuery(q api.Query) error {
 	switch {
 	case q.Limit > api.MaxBatch:
-		return q, fmt.Errorf("%w: a search returns at most %d results", api.ErrTooLarge, api.MaxBatch)
+		return fmt.Errorf("%w: a search returns at most %d results", api.ErrTooLarge, api.MaxBatch)
 	case q.Limit < 1:
-		return q, check.Invalid("a search's limit must be 1 or more")
+		return check.Invalid("a search's limit must be 1 or more")
+	case len(q.Vector) == 0 && check.Blank(q.Text):
+		return check.Invalid("a search needs a text or a vector")
 	}
-	if q.Vector, err = s.Embed(ctx, q.Text, q.Vector); err != nil {
-		return q, err
-	}
-	if len(q.Vector) == 0 {
-		return q, check.Invalid("a search needs a text or a vector")
-	}
-	return q, nil
+	return s.CheckVector(q.Text, q.Vector)
 }
 
 // A search is one query under way. With no vector, it goes by words alone.

@@ -2,7 +2,6 @@ package runs
 
 import (
 	"context"
-	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/check"
@@ -31,7 +30,6 @@ type judged struct {
 
 // Authorize judges a call. With an error, the verdict is Deny.
 func (s *Service) Authorize(ctx context.Context, c api.Call) (api.Verdict, error) {
-	started := time.Now()
 	call, unreadable := s.Gate.Parse(check.Clip(c.Tool, api.MaxName), c.Input)
 	call.Cites = c.Cites
 	verdict, err := s.authorize(ctx, c, call, unreadable)
@@ -39,7 +37,6 @@ func (s *Service) Authorize(ctx context.Context, c api.Call) (api.Verdict, error
 		verdict = api.Verdict{Tool: call.Tool, Risk: call.Risk, Outcome: gate.Deny, Reason: "the call could not be checked"}
 		verdict.Refusal = refusal(verdict)
 	}
-	s.Metrics.Decided(ctx, verdict, time.Since(started))
 	event := s.Logger.Debug()
 	if verdict.Outcome != gate.Allow {
 		event = s.Logger.Info()
@@ -57,6 +54,10 @@ func (s *Service) authorize(ctx context.Context, c api.Call, call *gate.Call, un
 		return verdict, err
 	}
 	defer r.Unlock()
+	if err := s.roomFor(r, len(call.Input)); err != nil {
+		return verdict, err
+	}
+	r.inputs += int64(len(call.Input)) + eventSize
 	j := &judged{call: call}
 	err = r.Commit(ctx, func(b *state.Batch) error {
 		if unreadable != nil {

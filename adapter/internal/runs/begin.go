@@ -25,7 +25,7 @@ func (s *Service) Begin(ctx context.Context, req api.Request) (_ api.Run, err er
 		return api.Run{}, err
 	}
 	if !r.silent || req.Recall > 0 {
-		if r.request.Vector, err = s.Embed(ctx, req.Text, req.Vector); err != nil {
+		if err := errors.Join(s.CheckVector(req.Text, req.Vector), s.CheckVector("", req.QueryVector)); err != nil {
 			return api.Run{}, err
 		}
 	}
@@ -90,6 +90,10 @@ func (s *Service) newRun(req api.Request) (*run, error) {
 	}
 	if r.Thread == "" {
 		r.Outermost, r.Thread = req.Conversation, cmp.Or(req.Conversation, "run:"+rand.Text())
+	}
+	req.Text, req.Quoted = check.Clean(req.Text), slices.Clone(req.Quoted)
+	for i, quoted := range req.Quoted {
+		req.Quoted[i] = check.Clean(quoted)
 	}
 	req.Shared = state.OtherScopes(req.Scope, req.Shared)
 	r.request = req

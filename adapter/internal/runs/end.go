@@ -18,11 +18,11 @@ func (s *Service) End(ctx context.Context, e api.Ending) error {
 	if err != nil {
 		return err
 	}
-	answer := check.Clip(e.Answer, len(e.Answer))
+	answer := check.Clean(e.Answer)
 	var w api.Write
 	var unstorable error
 	if !check.Blank(answer) && !r.silent {
-		w.Items, unstorable = s.Prepare(ctx, []api.Item{{Text: answer, Role: api.RoleAssistant, Vector: e.Vector}})
+		w.Items, unstorable = s.Prepare([]api.Item{{Text: answer, Role: api.RoleAssistant, Vector: e.Vector}})
 	}
 	if err := r.Lock(); err != nil {
 		return err
@@ -63,4 +63,10 @@ func (s *Service) recordUnstored(ctx context.Context, r *run, answer string) err
 		r.Derive(b, record)
 		return nil
 	})
+}
+
+// StoresMessages reports whether a run is open, and its answer would be stored.
+func (s *Service) StoresMessages(id string) bool {
+	r, err := s.lookup(id, false)
+	return err == nil && !r.silent
 }

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
@@ -47,7 +48,7 @@ func (s *Service) Observe(ctx context.Context, result api.Result) (_ string, err
 }
 
 func (s *Service) observe(ctx context.Context, r *run, j *judged, result api.Result) error {
-	if err := check.Size("the tool's result", len(result.Text), api.MaxResult); err != nil {
+	if err := errors.Join(check.Size("the tool's result", len(result.Text), api.MaxResult), s.roomFor(r, len(result.Text))); err != nil {
 		return err
 	}
 	snap, err := r.Snapshot(ctx)

@@ -21,9 +21,10 @@ type Service struct {
 	Recall    *recall.Service
 	Approvals *approvals.Service
 
-	FactTTL time.Duration
-	RunTTL  time.Duration
-	Now     func() time.Time
+	FactTTL   time.Duration
+	RunTTL    time.Duration
+	MaxMemory int64 // that open runs may hold
+	Now       func() time.Time
 
 	registry registry
 }
@@ -38,6 +39,7 @@ type run struct {
 	silent  bool         // its messages are not stored
 	message *label.Draft // the request, until it is stored
 	used    time.Time    // guarded by the registry
+	account
 
 	queued map[int64]bool // the holds that this run asked for
 }

@@ -3,12 +3,14 @@ package runs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/check"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/internal/embedding"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -19,6 +21,7 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	if err != nil {
 		return api.Run{}, nil, err
 	}
+	vector, recallOff := queryVector(req)
 	var history, recalled []label.Checked
 	if req.History != 0 && r.Conversation != "" && !r.silent {
 		if history, err = s.Recall.History(ctx, snap, r.Reader, max(req.History, 0)); err != nil {
@@ -31,8 +34,8 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	if req.Recall == api.All {
 		recalled, err = s.Recall.List(ctx, snap, r.Reader, api.Listing{})
 		recalled = slices.DeleteFunc(recalled, func(f label.Checked) bool { return f.Label.Trust < minTrust || label.Contains(history, f.ID) })
-	} else if req.Recall > 0 && (len(req.Vector) > 0 || !check.Blank(req.Text)) {
-		recalled, snap, err = s.Recall.ForPrompt(ctx, snap, r.Reader, api.Query{Text: req.Text, Vector: req.Vector, Limit: req.Recall, MinTrust: minTrust}, history)
+	} else if req.Recall > 0 && (len(vector) > 0 || !check.Blank(req.Text)) {
+		recalled, snap, err = s.Recall.ForPrompt(ctx, snap, r.Reader, api.Query{Text: req.Text, Vector: vector, Limit: req.Recall, MinTrust: minTrust}, history)
 	}
 	if err != nil {
 		return api.Run{}, nil, err
@@ -43,7 +46,18 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	if r.retried {
 		history = slices.DeleteFunc(history, func(f label.Checked) bool { return f.Label.Trust.Taints() })
 	}
-	return api.Run{History: r.SeeMemories(snap, r.Reader, history, true), Recalled: r.SeeMemories(snap, r.Reader, recalled, true)}, snap, nil
+	return api.Run{RecallOff: recallOff, History: r.SeeMemories(snap, r.Reader, history, true), Recalled: r.SeeMemories(snap, r.Reader, recalled, true)}, snap, nil
+}
+
+// queryVector returns the vector to recall by. If the embedder was down there is none, and recall goes by words alone.
+func queryVector(req *api.Request) (vector []float32, off bool) {
+	if vector = req.QueryVector; len(vector) == 0 {
+		vector = req.Vector
+	}
+	if req.Recall > 0 && embedding.IsPlaceholder(vector) {
+		return nil, true
+	}
+	return vector, false
 }
 
 // See tells a run of more text that its model is about to be shown.
@@ -53,7 +67,11 @@ func (s *Service) See(ctx context.Context, id string, inputs []api.Input) (err e
 		return err
 	}
 	defer r.Unlock()
-	if err := check.Inputs(inputs); err != nil {
+	size := 0
+	for _, in := range inputs {
+		size += len(in.Text)
+	}
+	if err := errors.Join(check.Inputs(inputs), s.roomFor(r, size)); err != nil {
 		return r.TaintUnseen(err)
 	}
 	snap, err := r.Snapshot(ctx)
@@ -92,6 +110,13 @@ func (s *Service) Show(ctx context.Context, run string, memories []label.Checked
 		return nil, err
 	}
 	defer r.Unlock()
+	size := 0
+	for _, m := range memories {
+		size += len(m.Text)
+	}
+	if err := s.roomFor(r, size); err != nil {
+		return nil, err
+	}
 	snap, err := r.Snapshot(ctx)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ type MonitorClient interface {
 	ApprovalsClient
 	AuditClient
 	QueriesClient
+	UpkeepClient
 }
 
 // A MonitorServer answers all of them.
@@ -20,6 +21,7 @@ type MonitorServer interface {
 	ApprovalsServer
 	AuditServer
 	QueriesServer
+	UpkeepServer
 }
 
 // NewMonitorClient returns the clients of all services, on one connection.
@@ -31,7 +33,8 @@ func NewMonitorClient(conn grpc.ClientConnInterface) MonitorClient {
 		ApprovalsClient
 		AuditClient
 		QueriesClient
-	}{NewProcessClient(conn), NewRunsClient(conn), NewStoreClient(conn), NewApprovalsClient(conn), NewAuditClient(conn), NewQueriesClient(conn)}
+		UpkeepClient
+	}{NewProcessClient(conn), NewRunsClient(conn), NewStoreClient(conn), NewApprovalsClient(conn), NewAuditClient(conn), NewQueriesClient(conn), NewUpkeepClient(conn)}
 }
 
 // RegisterMonitorServer registers all services.
@@ -42,4 +45,5 @@ func RegisterMonitorServer(r grpc.ServiceRegistrar, s MonitorServer) {
 	RegisterApprovalsServer(r, s)
 	RegisterAuditServer(r, s)
 	RegisterQueriesServer(r, s)
+	RegisterUpkeepServer(r, s)
 }

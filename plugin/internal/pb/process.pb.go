@@ -82,11 +82,10 @@ const file_colorfast_process_proto_rawDesc = "" +
 	"\n" +
 	"dimensions\x18\x01 \x01(\x03R\n" +
 	"dimensions\x12\x1b\n" +
-	"\tlog_level\x18\x02 \x01(\tR\blogLevel2\xcd\x01\n" +
+	"\tlog_level\x18\x02 \x01(\tR\blogLevel2\x8c\x01\n" +
 	"\aProcess\x12@\n" +
 	"\x04Open\x12\x1c.colorfast.plugin.v2.Opening\x1a\x1a.colorfast.plugin.v2.Reply\x12?\n" +
-	"\x05Close\x12\x1a.colorfast.plugin.v2.Empty\x1a\x1a.colorfast.plugin.v2.Reply\x12?\n" +
-	"\aAbandon\x12\x18.colorfast.plugin.v2.Ref\x1a\x1a.colorfast.plugin.v2.ReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\x05Close\x12\x1a.colorfast.plugin.v2.Empty\x1a\x1a.colorfast.plugin.v2.ReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_process_proto_rawDescOnce sync.Once
@@ -104,18 +103,15 @@ var file_colorfast_process_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_colorfast_process_proto_goTypes = []any{
 	(*Opening)(nil), // 0: colorfast.plugin.v2.Opening
 	(*Empty)(nil),   // 1: colorfast.plugin.v2.Empty
-	(*Ref)(nil),     // 2: colorfast.plugin.v2.Ref
-	(*Reply)(nil),   // 3: colorfast.plugin.v2.Reply
+	(*Reply)(nil),   // 2: colorfast.plugin.v2.Reply
 }
 var file_colorfast_process_proto_depIdxs = []int32{
 	0, // 0: colorfast.plugin.v2.Process.Open:input_type -> colorfast.plugin.v2.Opening
 	1, // 1: colorfast.plugin.v2.Process.Close:input_type -> colorfast.plugin.v2.Empty
-	2, // 2: colorfast.plugin.v2.Process.Abandon:input_type -> colorfast.plugin.v2.Ref
-	3, // 3: colorfast.plugin.v2.Process.Open:output_type -> colorfast.plugin.v2.Reply
-	3, // 4: colorfast.plugin.v2.Process.Close:output_type -> colorfast.plugin.v2.Reply
-	3, // 5: colorfast.plugin.v2.Process.Abandon:output_type -> colorfast.plugin.v2.Reply
-	3, // [3:6] is the sub-list for method output_type
-	0, // [0:3] is the sub-list for method input_type
+	2, // 2: colorfast.plugin.v2.Process.Open:output_type -> colorfast.plugin.v2.Reply
+	2, // 3: colorfast.plugin.v2.Process.Close:output_type -> colorfast.plugin.v2.Reply
+	2, // [2:4] is the sub-list for method output_type
+	0, // [0:2] is the sub-list for method input_type
 	0, // [0:0] is the sub-list for extension type_name
 	0, // [0:0] is the sub-list for extension extendee
 	0, // [0:0] is the sub-list for field type_name

@@ -19,9 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Process_Open_FullMethodName    = "/colorfast.plugin.v2.Process/Open"
-	Process_Close_FullMethodName   = "/colorfast.plugin.v2.Process/Close"
-	Process_Abandon_FullMethodName = "/colorfast.plugin.v2.Process/Abandon"
+	Process_Open_FullMethodName  = "/colorfast.plugin.v2.Process/Open"
+	Process_Close_FullMethodName = "/colorfast.plugin.v2.Process/Close"
 )
 
 // ProcessClient is the client API for Process service.
@@ -31,8 +30,6 @@ type ProcessClient interface {
 	// Open comes first, and once.
 	Open(ctx context.Context, in *Opening, opts ...grpc.CallOption) (*Reply, error)
 	Close(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Reply, error)
-	// Abandon closes a run after a call on it went unanswered.
-	Abandon(ctx context.Context, in *Ref, opts ...grpc.CallOption) (*Reply, error)
 }
 
 type processClient struct {
@@ -63,16 +60,6 @@ func (c *processClient) Close(ctx context.Context, in *Empty, opts ...grpc.CallO
 	return out, nil
 }
 
-func (c *processClient) Abandon(ctx context.Context, in *Ref, opts ...grpc.CallOption) (*Reply, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(Reply)
-	err := c.cc.Invoke(ctx, Process_Abandon_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
 // ProcessServer is the server API for Process service.
 // All implementations should embed UnimplementedProcessServer
 // for forward compatibility.
@@ -80,8 +67,6 @@ type ProcessServer interface {
 	// Open comes first, and once.
 	Open(context.Context, *Opening) (*Reply, error)
 	Close(context.Context, *Empty) (*Reply, error)
-	// Abandon closes a run after a call on it went unanswered.
-	Abandon(context.Context, *Ref) (*Reply, error)
 }
 
 // UnimplementedProcessServer should be embedded to have
@@ -96,9 +81,6 @@ func (UnimplementedProcessServer) Open(context.Context, *Opening) (*Reply, error
 }
 func (UnimplementedProcessServer) Close(context.Context, *Empty) (*Reply, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Close not implemented")
-}
-func (UnimplementedProcessServer) Abandon(context.Context, *Ref) (*Reply, error) {
-	return nil, status.Errorf(codes.Unimplemented, "method Abandon not implemented")
 }
 func (UnimplementedProcessServer) testEmbeddedByValue() {}
 
@@ -156,24 +138,6 @@ func _Process_Close_Handler(srv interface{}, ctx context.Context, dec func(inter
 	return interceptor(ctx, in, info, handler)
 }
 
-func _Process_Abandon_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(Ref)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(ProcessServer).Abandon(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: Process_Abandon_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(ProcessServer).Abandon(ctx, req.(*Ref))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
 // Process_ServiceDesc is the grpc.ServiceDesc for Process service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -188,10 +152,6 @@ var Process_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Close",
 			Handler:    _Process_Close_Handler,
-		},
-		{
-			MethodName: "Abandon",
-			Handler:    _Process_Abandon_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -89,6 +89,7 @@ type Request struct {
 	Blind         bool                   `protobuf:"varint,12,opt,name=blind" json:"blind,omitempty"`
 	Parent        string                 `protobuf:"bytes,13,opt,name=parent" json:"parent,omitempty"`
 	Follows       string                 `protobuf:"bytes,14,opt,name=follows" json:"follows,omitempty"`
+	QueryVector   []float32              `protobuf:"fixed32,15,rep,packed,name=query_vector,json=queryVector" json:"query_vector,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -221,12 +222,20 @@ func (x *Request) GetFollows() string {
 	return ""
 }
 
+func (x *Request) GetQueryVector() []float32 {
+	if x != nil {
+		return x.QueryVector
+	}
+	return nil
+}
+
 type Run struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id" json:"id,omitempty"`
 	History       []*Memory              `protobuf:"bytes,2,rep,name=history" json:"history,omitempty"`
 	Recalled      []*Memory              `protobuf:"bytes,3,rep,name=recalled" json:"recalled,omitempty"`
 	Tainted       bool                   `protobuf:"varint,4,opt,name=tainted" json:"tainted,omitempty"`
+	RecallOff     bool                   `protobuf:"varint,5,opt,name=recall_off,json=recallOff" json:"recall_off,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -285,6 +294,13 @@ func (x *Run) GetRecalled() []*Memory {
 func (x *Run) GetTainted() bool {
 	if x != nil {
 		return x.Tainted
+	}
+	return false
+}
+
+func (x *Run) GetRecallOff() bool {
+	if x != nil {
+		return x.RecallOff
 	}
 	return false
 }
@@ -896,7 +912,7 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\x14colorfast/runs.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\"S\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x126\n" +
-	"\achannel\x18\x02 \x01(\v2\x1c.colorfast.plugin.v2.ChannelR\achannel\"\xbe\x03\n" +
+	"\achannel\x18\x02 \x01(\v2\x1c.colorfast.plugin.v2.ChannelR\achannel\"\xe1\x03\n" +
 	"\aRequest\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x16\n" +
@@ -912,12 +928,15 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\tmin_trust\x18\v \x01(\x0e2\x1a.colorfast.plugin.v2.TrustR\bminTrust\x12\x14\n" +
 	"\x05blind\x18\f \x01(\bR\x05blind\x12\x16\n" +
 	"\x06parent\x18\r \x01(\tR\x06parent\x12\x18\n" +
-	"\afollows\x18\x0e \x01(\tR\afollows\"\x9f\x01\n" +
+	"\afollows\x18\x0e \x01(\tR\afollows\x12!\n" +
+	"\fquery_vector\x18\x0f \x03(\x02R\vqueryVector\"\xbe\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x125\n" +
 	"\ahistory\x18\x02 \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\ahistory\x127\n" +
 	"\brecalled\x18\x03 \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\brecalled\x12\x18\n" +
-	"\atainted\x18\x04 \x01(\bR\atainted\"M\n" +
+	"\atainted\x18\x04 \x01(\bR\atainted\x12\x1d\n" +
+	"\n" +
+	"recall_off\x18\x05 \x01(\bR\trecallOff\"M\n" +
 	"\x05Sight\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x122\n" +
 	"\x06inputs\x18\x02 \x03(\v2\x1a.colorfast.plugin.v2.InputR\x06inputs\"u\n" +
