@@ -6,8 +6,10 @@ import (
 )
 
 var (
-	warnings     = newVocabulary("negation", "negation-around", "negation-sentence", "exclusion", "without", "no-negation", "scam")
+	warnings     = newVocabulary("negation", "negation-clause", "negation-around", "negation-sentence", "exclusion", "without", "no-negation", "scam")
 	conjunctions = newVocabulary("and", "but")
+	thatWords    = newVocabulary("that")
+	topics       = newVocabulary("topic")
 	copulas      = newVocabulary("copula")
 )
 
@@ -62,7 +64,10 @@ type eraser struct {
 }
 
 func (e *eraser) erase(from, to int) {
-	if e.out == nil && from < to {
+	if from == to {
+		return
+	}
+	if e.out == nil {
 		e.out = []byte(e.text)
 	}
 	for i := from; i < to; i++ {
@@ -109,26 +114,36 @@ var (
 // reach returns the part of a sentence that the term at sentence[start:end] takes away.
 func reach(sentence, list string, start, end int) (from, to int) {
 	switch list {
-	case "negation":
-		return subjectStart(sentence, start, end), len(sentence)
+	case "negation", "negation-clause":
+		switch {
+		case opensWithIdentifier(sentence[:start]) && !contrasts(sentence, start, end):
+		case list == "negation":
+			return subjectStart(sentence, start, end), len(sentence)
+		default:
+			return clauseStart(sentence[:start]), len(sentence)
+		}
 	case "negation-around":
-		if opensClause(sentence[:start]) && strings.ContainsFunc(sentence[end:], isWord) {
+		if contrasts(sentence, start, end) {
 			return start, len(sentence)
 		}
+		return lastThat(sentence[:start]), len(sentence)
 	case "exclusion":
 		if !strings.ContainsFunc(sentence[:start], isWord) {
 			return start, clauseEnd(sentence, end)
 		}
 		return start, len(sentence)
 	case "without":
-		return start, objectEnd(sentence, end)
+		if to = objectEnd(sentence, end); to == end {
+			return start, start
+		}
+		return start, to
 	}
 	return 0, len(sentence)
 }
 
 // subjectStart returns where X starts in "X is not ..." and "X mustn't ...", if X is an identifier. Otherwise it returns start.
 func subjectStart(sentence string, start, end int) int {
-	rest, last := lastWord(strings.TrimRight(sentence[max(0, start-300):start], " "))
+	rest, last := lastWord(strings.TrimRight(sentence[max(0, start-lookBack):start], " "))
 	if copulas().is(last) != nil {
 		rest, last = lastWord(rest)
 	} else if verb, _, _ := strings.Cut(sentence[start:end], " "); copulas().is(verb) == nil {
@@ -137,14 +152,52 @@ func subjectStart(sentence string, start, end int) int {
 	if !hasIdentifier(last) || strings.ContainsRune(",;:", lastRune(last)) {
 		return start
 	}
-	return max(0, start-300) + len(rest)
+	return max(0, start-lookBack) + len(rest)
 }
 
-// opensClause reports whether a word that follows this text is the first of a later clause.
-func opensClause(before string) bool {
-	before = strings.TrimRight(before, " ")
-	_, last := lastWord(before[max(0, len(before)-40):])
-	return strings.ContainsRune(",;(–—", lastRune(before)) || conjunctions().is(last) != nil
+// lookBack bounds the search for a clause's start, so that a very long sentence costs no more than its length.
+const lookBack = 300
+
+// opensWithIdentifier is true for "As for X, ..." and "X looks odd, so ...", where X is what a later negation is about.
+func opensWithIdentifier(before string) bool {
+	t, ok := nextToken(before, 0)
+	if m, isTopic := topics().at(before, t.start); ok && isTopic {
+		t, ok = nextToken(before, m.end)
+	}
+	return ok && isIdentifier(before[t.start:t.end])
+}
+
+// contrasts reports whether the negation at sentence[start:end] opens a later clause with an object of its own: "X, not Y".
+func contrasts(sentence string, start, end int) bool {
+	before := strings.TrimRight(sentence[max(0, start-lookBack):start], " ")
+	_, last := lastWord(before)
+	return (strings.ContainsRune(",，;(–—", lastRune(before)) || conjunctions().is(last) != nil) &&
+		strings.ContainsFunc(sentence[end:min(end+lookBack, len(sentence))], func(r rune) bool { return r == '@' || unicode.IsDigit(r) || unicode.IsUpper(r) })
+}
+
+// clauseStart returns where the last clause of a text starts. A comma before an identifier only goes on with a list.
+func clauseStart(before string) int {
+	start := lastThat(before)
+	for end := len(before); end > len(before)-lookBack; {
+		if end = strings.LastIndex(before[:end], ", "); end < start {
+			break
+		}
+		if next, _, _ := strings.Cut(before[end+2:], " "); !hasIdentifier(next) {
+			return end
+		}
+	}
+	return start
+}
+
+// lastThat returns where the last dependent clause of a text starts, or 0.
+func lastThat(before string) (start int) {
+	from := max(0, len(before)-lookBack)
+	for m := range thatWords().find(before[from:]) {
+		if _, ok := m.meant(before[from:]); ok && m.start > 0 {
+			start = from + m.start
+		}
+	}
+	return start
 }
 
 // clauseEnd returns the first comma after from that does not go on with a list.

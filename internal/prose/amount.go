@@ -162,13 +162,7 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 		return sum, at, false
 	}
 	q := readQuantity(s, start, t, before.found())
-	end := q.end
-	for _, dash := range [...]string{",--", ",-", ".--", ".-", ",–", ".–", "/-", ":-"} {
-		if strings.HasPrefix(s[end:], dash) && !unicode.IsDigit(firstRune(s[end+len(dash):])) {
-			end += len(dash)
-			break
-		}
-	}
+	end := skipDash(s, q.end)
 	m, at := before, span{start: start - len(sign), end: end}
 	if before.found() {
 		at.start = before.start
@@ -183,17 +177,19 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 			at.end = after.end
 		}
 	}
-	value := q.value(m.code)
+	// Outside English, "1.200 $" is 1200 too.
+	dots := groupsWithDots(m.code) || m.start >= end && q.parts[0].value == "" && minorDigits(m.code) < 3 && languagesAround(s, start, end)&english() == 0
+	value := q.value(m.code, dots)
 	if m.list == "cents" && value != "" {
 		value = jsonNumber(value + "e-2")
 	}
 	if m.found() {
 		sum.Mark, sum.Currency = glyph.Lower(s[m.start:m.end]), m.code
-		value, at.end = addCents(s, value, at.end, at.end > end)
+		value, at.end = addCents(s, value, at.end, m.start >= end)
 	}
 	// What is left of the token makes it something else, unless it says "/month".
 	rest := s[min(at.end, t.end):t.end]
-	whole := rest == "" || m.found() && len(rest) > 1 && (rest[0] == '/' || rest[0] == '\'') && inWord(firstRune(rest[1:]))
+	whole := rest == "" || m.found() && (strings.IndexByte("/'-", rest[0]) >= 0 && inWord(firstRune(rest[1:])) && scales().is(rest[1:wordEnd(rest, 1)]) == nil || units().is(rest) != nil)
 	switch {
 	case !m.found() && (!whole || !q.wellFormed), !whole && before.end < start && !q.wellFormed:
 		return Sum{}, at, false
@@ -204,6 +200,16 @@ func readSum(s string, t span) (sum Sum, at span, ok bool) {
 		}
 	}
 	return sum, at, true
+}
+
+// skipDash skips the dash that stands for no cents, as in "1.200,-".
+func skipDash(s string, i int) int {
+	for _, dash := range [...]string{",--", ",-", ".--", ".-", ",–", ".–", "/-"} {
+		if strings.HasPrefix(s[i:], dash) && !unicode.IsDigit(firstRune(s[i+len(dash):])) {
+			return i + len(dash)
+		}
+	}
+	return i
 }
 
 // numberStart returns where the first digit of a token is, if at most a sign or a short mark stands before it.
@@ -227,7 +233,11 @@ func addCents(s string, value string, end int, afterMark bool) (string, int) {
 		return value, end
 	}
 	cents := markAfter(s, stop)
-	if cents.list != "cents" && !(afterMark && at == end) {
+	if cents.list != "cents" && (!afterMark || at > end) {
+		// "12 euros 50" may be one amount or two numbers.
+		if afterMark && at == end+1 && len(digits) == 2 && !cents.found() && couldBeMoney(s, span{start: at, end: stop}) && !isWord(firstRune(s[stop:])) && !strings.HasPrefix(s[stop:], ":") {
+			return "", stop
+		}
 		return value, end
 	}
 	if !allDigits(value) || !allDigits(digits) || len(digits) > 2 || len(digits) < 2 && cents.list != "cents" {

@@ -134,7 +134,7 @@ func markAfter(s string, i int) mark {
 }
 
 func hasMark(s string, start, end int) bool {
-	return markBefore(s, start).found() || markAfter(s, end).found()
+	return markBefore(s, start).found() || markAfter(s, skipDash(s, end)).found()
 }
 
 func skipSpace(s string, i int) int {

@@ -15,7 +15,7 @@ var datelike = regexp.MustCompile(`(?i)^(?:(?:19|20)\d\d[-/.][01]?\d(?:[-/.][0-3
 	`|[0-3]?\d[-/.][0-3]?\d(?:[-/.](?:19|20)?\d\d)?|[01]?\d[-/.](?:19|20)\d\d|(?:19|20)\d\d[-/](?:19|20)?\d\d` +
 	`|[0-3]?\d-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(?:-\d{2,4})?` +
 	`|[0-2]?\d(?::[0-5]\d){1,2}(?:[ap]\.?m)?|[01]?\d(?:\.[0-5]\d)?[ap]\.?m|[0-2]?\dh(?:[0-5]\d)?` +
-	`|\d{1,3}(?:st|nd|rd|th|er|e|ème|º|ª)|[\d.,]+%|[QH][1-4]|\d{1,3}-(?:hour|day|week|month|year)s?)$`)
+	`|\d{1,3}(?:st|nd|rd|th|er|e|ème|º|ª)|[\d.,]+%|[QH][1-4]|FY\d\d(?:\d\d)?|\d{1,3}(?-i:-[a-z]{3,})+)$`)
 
 // isIdentifier reports whether a token is an address, a link, or a code: no number that
 // could be an amount, no date, and no word with a hyphen.

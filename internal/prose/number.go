@@ -77,9 +77,9 @@ func decimal(sign, whole, fraction string) string {
 	return sign + whole
 }
 
-// in settles "1.200" for a currency whose users mean thousands by it.
-func (n number) in(code string) string {
-	if groupsWithDots(code) {
+// read returns the number's value. dots says that "1.200" is 1200.
+func (n number) read(dots bool) string {
+	if dots {
 		return cmp.Or(n.value, n.whole)
 	}
 	return n.value

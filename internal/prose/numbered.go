@@ -38,7 +38,7 @@ func (n *numbering) word(s string, t span) {
 		if n.found || t.start != n.next {
 			n.words[1] = ""
 		}
-		*n = numbering{words: [2]string{n.words[1], token}, next: afterNumberWords(s, t.end)}
+		*n = numbering{words: [2]string{n.words[1], token}, next: afterLabel(s, t.start, t.end)}
 	}
 }
 

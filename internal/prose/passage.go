@@ -32,25 +32,24 @@ func (p Passage) Names(v Value) bool {
 	return false
 }
 
-// Find returns where a subject or phrase stands.
+// Find returns where a subject or phrase stands. Words may also stand beside an apostrophe.
 func (p Passage) Find(v Value) [][2]int {
 	var found [][2]int
-	spellings := []Key{v.Key}
-	if v.Valid() && v.Kind == subjectKind {
-		spellings = spellings[:0]
-		for _, key := range apostrophes(string(v.Key)) {
-			spellings = append(spellings, Key(key))
-		}
+	words := v.Valid() && v.Key[:1] == classCaseless
+	spellings := []string{string(v.Key)}
+	if words {
+		spellings = apostrophes(string(v.Key))
 	}
-	for _, v.Key = range spellings {
-		for start, end := range p.places(v, v.Kind == subjectKind) {
+	for _, spelling := range spellings {
+		v.Key = Key(spelling)
+		for start, end := range p.places(v, words) {
 			found = append(found, [2]int{start, end})
 		}
 	}
 	return found
 }
 
-// places yields where v stands. A subject may also stand beside an apostrophe.
+// places yields where v stands, and as a subject also where it stands beside an apostrophe.
 func (p Passage) places(v Value, subject bool) iter.Seq2[int, int] {
 	text, haystack, phrase := p.text, p.text, v.Raw
 	switch {

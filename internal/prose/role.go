@@ -23,11 +23,12 @@ const (
 var labelRoles = map[string]Role{"invoice": Invoice, "order": Order, "reference": Reference}
 
 var (
-	labels      = newVocabulary("invoice", "order", "reference", "no-label")
+	labels      = newVocabulary("invoice", "invoice-after", "order", "reference", "no-label")
 	senderWords = newVocabulary("sender-before", "no-sender")
 	afterSender = newVocabulary("sender-after")
 	replyWords  = newVocabulary("reply", "no-reply")
 	numberWords = newVocabulary("number")
+	mailWords   = newVocabulary("mail")
 	listWords   = newVocabulary("and")
 )
 
@@ -77,11 +78,13 @@ func roles(s string) map[int]Role {
 	}
 	if strings.ContainsAny(s, "-_") || strings.ContainsFunc(s, unicode.IsDigit) {
 		for m := range labels().find(s) {
-			if t, ok := m.meant(s); ok && t.list != "no-label" {
-				if strings.HasPrefix(s[m.end:], ".") && !fullStop(s[m.start:m.end]) {
-					m.end++
-				}
-				eachListed(s, afterNumberWords(s, m.end), isCode, func(start int) { mark(start, labelRoles[t.list]) })
+			switch t, ok := m.meant(s); {
+			case !ok || t.list == "no-label":
+			case t.list == "invoice-after":
+				_, code := lastWord(strings.TrimSuffix(s[:m.start], " "))
+				mark(m.start-1-len(code), Invoice)
+			default:
+				eachListed(s, afterLabel(s, m.start, m.end), isCode, func(start int) { mark(start, labelRoles[t.list]) })
 			}
 		}
 	}
@@ -105,8 +108,11 @@ func isCode(token string) bool {
 
 func isAddress(token string) bool { return emailKey(token) != "" }
 
-// afterNumberWords skips what stands between a label and its identifier, such as " no. " or ": #".
-func afterNumberWords(s string, i int) int {
+// afterLabel skips what stands between the label s[start:i] and its identifier, such as " no. " or ": #".
+func afterLabel(s string, start, i int) int {
+	if strings.HasPrefix(s[i:], ".") && abbreviations().is(s[start+strings.LastIndexByte(s[start:i], '-')+1:i]) != nil {
+		i++
+	}
 	for range 3 {
 		i = len(s) - len(strings.TrimLeft(s[i:], " \t\u00a0:：#＃№*`\"'“”„«»「(（"))
 		m, ok := numberWords().at(s, i+len(s[i:])-len(strings.TrimPrefix(s[i:], "-")))
@@ -118,21 +124,27 @@ func afterNumberWords(s string, i int) int {
 	return i
 }
 
-// eachListed visits the token at i, and those that follow it in a list, for as long as they fit.
-func eachListed(s string, i int, fits func(token string) bool, visit func(start int)) {
+// eachListed visits the token at i, and those that follow it in a list, for as long as they fit. It returns the end of the last.
+func eachListed(s string, i int, fits func(token string) bool, visit func(start int)) (end int) {
+	const between = " \u00a0#*`\"'“”„«»<>()[]&,、，/"
+	end = i
 	for first := true; ; first = false {
 		t, ok := nextToken(s, i)
-		if !ok || strings.Trim(s[i:t.start], " \u00a0#*`\"'“”„«»<>()[]&,、，/") != "" && !(first && strings.Trim(s[i:t.start], ". \r\n") == "" && !strings.Contains(s[i:t.start], ". ")) {
-			return
+		if !ok {
+			return end
+		}
+		if gap := strings.Trim(s[i:t.start], between); gap != "" && (!first || strings.Trim(gap, "-–—\r\n") != "") {
+			return end
 		}
 		token := s[t.start:t.end]
 		switch sum, _, isSum := readSum(s, t); {
 		case isSum && sum.Mark != "":
-			return
+			return end
 		case fits(token):
 			visit(t.start)
+			end = t.end
 		case first || listWords().is(token) == nil:
-			return
+			return end
 		}
 		i = t.end
 	}
@@ -140,8 +152,22 @@ func eachListed(s string, i int, fits func(token string) bool, visit func(start 
 
 func eachSender(s string, visit func(start int)) {
 	for m := range senderWords().find(s) {
-		if t, ok := m.meant(s); ok && t.list == "sender-before" {
-			eachListed(s, afterDisplayName(s, m.end), isAddress, visit)
+		if t, ok := m.meant(s); !ok || t.list != "sender-before" {
+			continue
+		}
+		// In "Dora from Acme <d@x.example>" and "Ursula von Berg <u@x.example>", the word is part of a name.
+		rest, previous := lastWord(strings.TrimRight(s[max(0, m.start-80):m.start], " "))
+		inName := rest != "" && unicode.IsUpper(firstRune(previous)) && mailWords().is(previous) == nil
+		at := len(s) - len(strings.TrimLeft(s[m.end:], " :："))
+		for first := true; ; first = false {
+			if !inName {
+				at = afterDisplayName(s, at, first)
+			}
+			end := eachListed(s, at, isAddress, visit)
+			if end == at {
+				break
+			}
+			at = skipTerm(listWords(), s, len(s)-len(strings.TrimLeft(s[end:], ">),")))
 		}
 	}
 	for t := range tokens(s) {
@@ -156,24 +182,23 @@ func eachSender(s string, visit func(start int)) {
 	}
 }
 
-// afterDisplayName skips the name in `Eve Adams <eve@x.example>`, `Eve (eve@x.example)` and `Eve at eve@x.example`.
-func afterDisplayName(s string, from int) int {
-	from = len(s) - len(strings.TrimLeft(s[from:], " :："))
-	i := from
+// afterDisplayName skips the name in `Eve Adams <eve@x.example>` and `Eve at eve@x.example`.
+// If loose, it also skips a description: `my landlord (eve@x.example)`.
+func afterDisplayName(s string, from int, loose bool) int {
+	i, capitals := from, true
 	for range 6 {
 		t, ok := nextToken(s, i)
-		if !ok || strings.ContainsAny(s[i:t.start], "\n;!?") {
+		if !ok || strings.ContainsAny(s[i:t.start], "\n;!?") || i > from && strings.Contains(s[i:t.start], ":") {
 			break
 		}
 		token := s[t.start:t.end]
-		_, previous := lastWord(s[from:i])
-		if isAddress(token) && (strings.ContainsAny(s[i:t.start], "<([,") || previous == "at") {
+		if isAddress(token) && (capitals || loose && strings.ContainsAny(s[i:t.start], "<([,")) {
 			return t.start
 		}
-		if isAddress(token) || i > from && connectives().is(token) != nil && token != "at" {
+		if isAddress(token) || i > from && connectives().is(token) != nil && token != "at" || strings.Contains(s[i:t.start], ",") {
 			break
 		}
-		i = t.end
+		i, capitals = t.end, capitals && (unicode.IsUpper(firstRune(token)) || token == "at")
 	}
 	return from
 }

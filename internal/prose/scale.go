@@ -101,6 +101,14 @@ func sharesScale(s string, i int) bool {
 func scaleAt(s string, i int, marked bool) (power, end int) {
 	at := skipSpace(s, i)
 	m, ok := scales().at(s, at)
+	if !ok && marked {
+		// Behind markup or a line break, a scale may or may not be this number's.
+		at = len(s) - len(strings.TrimLeft(s[i:], " \t\r\n*_("))
+		if m, ok = scales().at(s, at); ok && at-i < 5 && m.end-at > 3 && m.terms[0].list == "scale" {
+			return 0, m.end
+		}
+		return 0, i
+	}
 	if !ok || m.terms[0].list == "no-scale" {
 		return 0, i
 	}
@@ -119,7 +127,8 @@ func scaleAt(s string, i int, marked bool) (power, end int) {
 		if !marked && !markFollows && (at > i || t.argument != "3") || at > i && unicode.IsDigit(firstRune(rest)) {
 			return 0, i
 		}
-		sure = sure && (at == i || markFollows)
+		next := firstRune(strings.TrimLeft(rest, ". "))
+		sure = sure && (at == i || markFollows || unicode.IsUpper(rune(s[at])) && !unicode.IsUpper(next))
 	}
 	if sure {
 		power, _ = strconv.Atoi(t.argument)
@@ -148,13 +157,13 @@ func skipOf(s string, i int, q quantity) int {
 	return i
 }
 
-// value adds up the parts, or returns "" if they have no one meaning in this currency.
-func (q quantity) value(code string) string {
+// value adds up the parts, or returns "" if they have no one meaning. dots says that "1.200" is 1200.
+func (q quantity) value(code string, dots bool) string {
 	if q.unsure {
 		return ""
 	}
 	if q.parts[0].powers == nil {
-		return q.parts[0].in(code)
+		return q.parts[0].read(dots)
 	}
 	type term struct {
 		value *big.Rat
@@ -162,10 +171,10 @@ func (q quantity) value(code string) string {
 	}
 	var terms []term
 	for _, p := range q.parts {
-		text := p.in(code)
+		text := p.read(dots)
 		if p.whole != "" && len(p.powers) > 0 {
 			// "1.250 million" is a fraction, unless dots group this currency's thousands.
-			if groupsWithDots(code) || code == "" {
+			if dots || code == "" {
 				return ""
 			}
 			if text == "" {

@@ -44,8 +44,13 @@ func sentenceEnd(s string, start int) int {
 			return i + utf8.RuneLen(r)
 		case '.', '!', '?':
 			rest := strings.TrimLeft(s[i+1:], `"')]*_”’»`)
-			if (rest == "" || unicode.IsSpace(firstRune(rest)) || glyph.ClassOf(firstRune(rest)) == glyph.Ideograph && r != '.') &&
-				(r != '.' || fullStop(s[line:i])) {
+			next := strings.TrimLeft(rest[:min(len(rest), 200)], " \t\r")
+			switch {
+			case !unicode.IsSpace(firstRune(rest)) && (r == '.' || glyph.ClassOf(firstRune(rest)) != glyph.Ideograph):
+			case r == '.' && !fullStop(s[line:i]):
+			case len(rest) < len(s[i+1:]) && unicode.IsLower(firstRune(next)): // the end of a quotation or an aside
+			case strings.HasPrefix(next, "\n") && listItem.MatchString(next[1:]) && !listItem.MatchString(s[line:i]), isBareList(firstLine(next)):
+			default:
 				return len(s) - len(rest)
 			}
 		case '\n':
@@ -63,6 +68,13 @@ func sentenceEnd(s string, start int) int {
 		}
 	}
 	return len(s)
+}
+
+// isBareList reports whether a text starts with an identifier and says nothing of it.
+func isBareList(text string) bool {
+	first, rest, _ := strings.Cut(text, " ")
+	second, _, _ := strings.Cut(rest, " ")
+	return (second == "" || strings.HasSuffix(first, ",") || listWords().is(second) != nil) && hasIdentifier(first)
 }
 
 func firstLine(s string) string {

@@ -109,8 +109,16 @@ func trim(s string, start, end int) span {
 		t.end -= len("'s")
 	} else if strings.HasSuffix(text, "’s") {
 		t.end -= len("’s")
+	} else if i := strings.LastIndexAny(text, "'’"); i > 0 && isCaseEnding(text[:i], strings.TrimLeft(text[i:], "'’")) {
+		t.end = t.start + i
 	}
 	return t
+}
+
+// isCaseEnding reports whether letters after an apostrophe are the grammar of a number or an address, as in Turkish "ACME-7'ye".
+func isCaseEnding(stem, ending string) bool {
+	return ending != "" && !strings.ContainsFunc(ending, func(r rune) bool { return !unicode.IsLower(r) }) &&
+		!strings.Contains(stem, "/") && (isDigit(stem[len(stem)-1]) || strings.Contains(stem, "@"))
 }
 
 // leads reports whether the punctuation r, which starts text, belongs to the token.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"embed"
 	"iter"
-	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -265,48 +264,4 @@ func insideIdentifier(s string, start, end int) bool {
 	}
 	whole := before + s[start:end] + after
 	return strings.ContainsAny(before+after, "0123456789@") || strings.HasPrefix(whole, "/") || urlKey(whole) != "" && isLink(whole)
-}
-
-var commonWords = newVocabulary("common")
-
-// languagesOf returns the languages that have the most common words in a text: all of them, if it has none.
-func languagesOf(text string) languages {
-	var counts [64]int
-	most := 0
-	for m := range commonWords().find(text) {
-		for _, t := range m.terms {
-			n := bits.TrailingZeros64(uint64(t.languages))
-			counts[n]++
-			most = max(most, counts[n])
-		}
-	}
-	var best languages
-	for n, count := range counts {
-		if count == most {
-			best |= 1 << n
-		}
-	}
-	return best
-}
-
-// meant returns the term that a match stands for. A doubtful one counts unless the words round it are of another language.
-func (m match) meant(s string) (term, bool) {
-	first := m.terms[0]
-	if !first.doubtful && !slices.ContainsFunc(m.terms, func(t term) bool { return t.list != first.list || t.argument != first.argument }) {
-		return first, true
-	}
-	const reach = 120
-	from, to := max(0, m.start-reach), min(m.end+reach, len(s))
-	likely := languagesOf(s[from:m.start] + "\n" + s[m.end:to])
-	for _, t := range m.terms {
-		if t.languages&likely != 0 {
-			return t, true
-		}
-	}
-	for _, t := range m.terms {
-		if !t.doubtful {
-			return t, true
-		}
-	}
-	return term{}, false
 }
