@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	pb "github.com/qdrant/go-client/qdrant"
 	"google.golang.org/grpc"
@@ -55,7 +56,7 @@ func versusMem0(b *bench) {
 	calls := max(b.n(100), 10)
 	texts, queries := make([]string, calls*(rounds+1)), make([]string, calls)
 	for i := range texts {
-		texts[i], queries[i%calls] = b.sentence(150), b.sentence(40)
+		texts[i], queries[i%calls] = b.sentence(150), strings.TrimSpace(b.sentence(40)) // as Mem0 does
 	}
 	embedder, name := b.embedder(30_000, 384), "colorfast_bench_"+rand.Text()
 	mem := must(qdrant.Open(b.ctx, qdrant.Config{Addr: b.qdrant, Collection: name}, filepath.Join(b.tempDir(), "ledger.db"), embedder, policy))

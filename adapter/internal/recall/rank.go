@@ -97,11 +97,15 @@ func (r *ranking) order() {
 	for _, c := range r.hits {
 		c.rank, c.merit = c.merit+c.words.Total, c.merit+c.words.Own
 	}
-	// No run of passable messages displaces the one best match.
-	slices.MinFunc(r.hits, byMerit).rank += slices.MinFunc(r.hits, byRank).rank
+	// No crowd of passable hits displaces the best match by words, or the best of all.
+	if c := slices.MinFunc(r.hits, byWords); c.words.Own > 0 {
+		c.rank = slices.MinFunc(r.hits, byRank).rank + 1
+	}
+	slices.MinFunc(r.hits, byMerit).rank = slices.MinFunc(r.hits, byRank).rank + 1
 	slices.SortStableFunc(r.hits, byRank)
 }
 
+func byWords(a, b *candidate) int { return cmp.Compare(b.words.Own, a.words.Own) }
 func byRank(a, b *candidate) int  { return cmp.Compare(b.rank, a.rank) }
 func byMerit(a, b *candidate) int { return cmp.Compare(b.merit, a.merit) }
 
