@@ -25,8 +25,8 @@ func (r *row) columns() map[string]*[]byte {
 func (r row) forgeries(other row) map[string]row {
 	raised, edited, blanked := r, r, r
 	raised.body = slices.Clone(r.body)
-	raised.body[1] = byte(provenance.UserConfirmed)
-	edited.private = []byte(strings.NewReplacer(friend, thief, `"source":"`, `"source":"x`).Replace(string(r.private)))
+	raised.body[2] = byte(provenance.UserConfirmed)
+	edited.private = []byte(strings.NewReplacer(friend, thief, "mail", "mall", "user", "usex", "\x08", "\x0c").Replace(string(r.private)))
 	blanked.private = nil
 	all := map[string]row{"trust raised": raised, "detail edited": edited, "detail removed": blanked, "another record's row": other}
 	for name, column := range r.columns() {

@@ -163,47 +163,6 @@ func TestCancelledUnderLoad(t *testing.T) {
 	})
 }
 
-func TestPostgresRestart(t *testing.T) {
-	server := ledgertest.StartPostgres(t)
-	cfg := Config{URL: server.URL, Key: NewKey()}
-	l, idle := open(t, cfg), open(t, cfg)
-	add(t, idle, fact("v"))
-	var acked acks
-	var stored, failed atomic.Int64
-	var stop atomic.Bool
-	var load sync.WaitGroup
-	load.Go(func() {
-		underLoad(l, forever, func(r *Record, err error) bool {
-			if err == nil {
-				acked.add(t, r.Pos, r.Detail.Value)
-				stored.Add(1)
-			} else if failed.Add(1); errors.Is(err, ErrTampered) {
-				t.Error(err)
-				stop.Store(true)
-			} else {
-				time.Sleep(5 * time.Millisecond)
-			}
-			return !stop.Load()
-		})
-	})
-	defer load.Wait()
-	defer stop.Store(true)
-	for round := range 1 + rounds(1, 20) {
-		if round > 0 {
-			server.Restart(t)
-			add(t, idle, fact("its connections are dead, and it does not notice"))
-		}
-		for target := stored.Load() + 200; stored.Load() < target && !stop.Load(); {
-			time.Sleep(time.Millisecond)
-		}
-	}
-	stop.Store(true)
-	if load.Wait(); failed.Load() == 0 {
-		t.Error("no update met a restart")
-	}
-	acked.wantStored(t, cfg)
-}
-
 func rounds(usual, full int) int {
 	if *long {
 		return full

@@ -190,6 +190,15 @@ func TestErase(t *testing.T) {
 	})
 }
 
+func inFiles(t *testing.T, dir, text string) (found bool) {
+	check(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+		data, _ := os.ReadFile(path) // directories, and files that have just gone
+		found = found || bytes.Contains(data, []byte(text))
+		return nil
+	}))
+	return found
+}
+
 func TestScrub(t *testing.T) {
 	test := func(t *testing.T, cfg Config, dir string, flush func()) {
 		l := open(t, cfg)
@@ -200,22 +209,17 @@ func TestScrub(t *testing.T) {
 			add(t, l, r)
 			targets[i%3] = append(targets[i%3], r.Pos)
 		}
-		inFiles := func(text string) (found bool) {
+		stored := func(text string) bool {
 			flush()
-			check(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-				data, _ := os.ReadFile(path) // directories, and files that have just gone
-				found = found || bytes.Contains(data, []byte(text))
-				return nil
-			}))
-			return found
+			return inFiles(t, dir, text)
 		}
 		for i, these := range targets {
 			text := fmt.Sprint("secret-", i)
-			if !inFiles(text) {
+			if !stored(text) {
 				t.Fatalf("%s is in no file to begin with", text)
 			}
 			add(t, l, erasure(these...))
-			if check(t, l.Scrub(t.Context())); inFiles(text) {
+			if check(t, l.Scrub(t.Context())); stored(text) {
 				t.Errorf("%s is still in a file", text)
 			}
 		}

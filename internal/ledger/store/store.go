@@ -17,7 +17,7 @@ var errClosed = errors.New("the ledger is closed")
 type Conn interface {
 	// Run runs the statements in order and stops at the first error.
 	Run(ctx context.Context, stmts ...Stmt) error
-	// lost reports whether the other end has gone away.
+	// lost reports whether the other end has gone away, or is no longer the one to use.
 	lost() bool
 	// scrub removes from the files what has been deleted from the tables.
 	scrub(context.Context) error
@@ -30,6 +30,8 @@ type Stmt struct {
 	args []any              // int64, string, []byte, []int64, or in bulk [][]byte
 	bulk bool               // the arguments are columns of equal length
 	each func(columns) bool // gets each row until it returns false
+
+	ifNoRow error // on PostgreSQL, the error for an empty result
 }
 
 // columns is a row of a result. Its blobs are valid until the next row.
@@ -108,7 +110,7 @@ func (db *DB) Close() {
 
 // start runs stmts on a connection of the pool, which the caller releases. If the server
 // has hung up since the connection was last used, and fresh still holds, it tries a new one.
-func start(ctx context.Context, pool *puddle.Pool[Conn], fresh func() bool, stmts ...Stmt) (*puddle.Resource[Conn], error) {
+func (db *DB) start(ctx context.Context, pool *puddle.Pool[Conn], fresh func() bool, stmts ...Stmt) (*puddle.Resource[Conn], error) {
 	for first := true; ; first = false {
 		res, err := pool.Acquire(ctx)
 		if errors.Is(err, puddle.ErrClosedPool) {
@@ -124,14 +126,16 @@ func start(ctx context.Context, pool *puddle.Pool[Conn], fresh func() bool, stmt
 		if !again {
 			return nil, err
 		}
-		pool.Reset()
+		// The others are dead too, or are on a server that has been replaced.
+		db.readers.Reset()
+		db.writer.Reset()
 	}
 }
 
 func (db *DB) read(ctx context.Context, s Stmt) error {
 	each, fresh := s.each, true
 	s.each = func(c columns) bool { fresh = false; return each(c) }
-	res, err := start(ctx, db.readers, func() bool { return fresh }, s)
+	res, err := db.start(ctx, db.readers, func() bool { return fresh }, s)
 	if err == nil {
 		res.Release()
 	}

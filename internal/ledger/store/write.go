@@ -86,7 +86,7 @@ func (t *Txn) define(ctx context.Context, schema []string) (err error) {
 }
 
 func (db *DB) begin(ctx context.Context, then ...Stmt) (*Txn, error) {
-	res, err := start(ctx, db.writer, func() bool { return true }, slices.Concat(db.lock, then)...)
+	res, err := db.start(ctx, db.writer, func() bool { return true }, slices.Concat(db.lock, then)...)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +134,10 @@ func (d *dialect) statements(c *Change) []Stmt {
 
 // Write makes a change that a later Commit will keep.
 func (t *Txn) Write(ctx context.Context, c *Change) error {
-	return t.res.Value().Run(ctx, t.db.statements(c)...)
+	if stmts := t.db.statements(c); len(stmts) > 0 {
+		return t.res.Value().Run(ctx, stmts...)
+	}
+	return nil
 }
 
 // Commit makes a last change, and returns nil once the transaction is durable.

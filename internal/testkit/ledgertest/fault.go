@@ -37,9 +37,6 @@ type faultyConn struct {
 
 func (c *faultyConn) Run(ctx context.Context, stmts ...store.Stmt) error {
 	var step Step
-	if len(stmts) == 0 {
-		return nil
-	}
 	switch verb, rest, _ := strings.Cut(stmts[0].SQL, " "); verb {
 	case "BEGIN":
 		if c.inTransaction = true; rest != "" && !strings.HasSuffix(rest, "READ ONLY") {

@@ -23,6 +23,7 @@ type Server struct {
 
 	bin, home string
 	port      int
+	password  string
 	as        []string // runs a command as the server's user
 	reaper    *exec.Cmd
 	alive     io.Closer // once this closes, as it does at exit, the reaper removes the server
@@ -37,6 +38,24 @@ func StartPostgres(t testing.TB) *Server {
 	return s
 }
 
+// Stop stops the server as a crash would.
+func (s *Server) Stop(t testing.TB) {
+	t.Helper()
+	must(t, s.run("pg_ctl", "stop", "-D", s.Dir, "-m", "immediate"))
+}
+
+// ShutDown stops the server in good order.
+func (s *Server) ShutDown(t testing.TB) {
+	t.Helper()
+	must(t, s.run("pg_ctl", "stop", "-D", s.Dir, "-m", "fast"))
+}
+
+// Start returns once a stopped server is up again.
+func (s *Server) Start(t testing.TB) {
+	t.Helper()
+	must(t, s.start())
+}
+
 // Restart stops the server as a crash would, and returns once it has recovered.
 func (s *Server) Restart(t testing.TB) {
 	t.Helper()
@@ -44,21 +63,10 @@ func (s *Server) Restart(t testing.TB) {
 	s.Start(t)
 }
 
-// Stop stops the server as a crash would.
-func (s *Server) Stop(t testing.TB) {
-	t.Helper()
-	must(t, s.run("pg_ctl", "stop", "-D", s.Dir, "-m", "immediate"))
-}
-
-// Start starts a stopped server, and returns once it has recovered.
-func (s *Server) Start(t testing.TB) {
-	t.Helper()
-	must(t, s.start())
-}
-
 func findPostgres() (string, error) {
 	if path, err := exec.LookPath("initdb"); err == nil {
-		return filepath.Dir(path), nil
+		path, err = filepath.EvalSymlinks(path) // only some of its programs may be linked there
+		return filepath.Dir(path), err
 	}
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
 		return filepath.Dir(found[len(found)-1]), nil
@@ -66,7 +74,20 @@ func findPostgres() (string, error) {
 	return "", errNotInstalled
 }
 
-func newServer() (_ *Server, err error) {
+func newServer() (*Server, error) {
+	s, err := newHome()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.initialize(); err != nil {
+		s.remove()
+		return nil, err
+	}
+	return s, nil
+}
+
+// newHome makes the directory of a server that has no data yet.
+func newHome() (_ *Server, err error) {
 	s := new(Server)
 	if s.bin, err = findPostgres(); err != nil {
 		return nil, err
@@ -88,40 +109,47 @@ func newServer() (_ *Server, err error) {
 	if err := s.reaper.Start(); err != nil {
 		return nil, err
 	}
-	if err := s.initialize(); err != nil {
-		s.remove()
-		return nil, err
+	return s, s.own(s.home)
+}
+
+// own gives a file to the server's user.
+func (s *Server) own(path string) error {
+	if s.as != nil {
+		if out, err := exec.Command("chown", "nobody", path).CombinedOutput(); err != nil {
+			return fmt.Errorf("chown: %w: %s", err, out)
+		}
 	}
-	return s, nil
+	return nil
 }
 
 func (s *Server) initialize() error {
-	password, passwordFile := rand.Text(), filepath.Join(s.home, "password")
-	if err := os.WriteFile(passwordFile, []byte(password), 0o600); err != nil {
+	s.password = rand.Text()
+	passwordFile := filepath.Join(s.home, "password")
+	if err := errors.Join(os.WriteFile(passwordFile, []byte(s.password), 0o600), s.own(passwordFile), s.choosePort()); err != nil {
 		return err
-	}
-	if s.as != nil {
-		if out, err := exec.Command("chown", "-R", "nobody", s.home).CombinedOutput(); err != nil {
-			return fmt.Errorf("chown: %w: %s", err, out)
-		}
 	}
 	err := s.run("initdb", "-D", s.Dir, "-U", "colorfast", "--pwfile", passwordFile, "-A", "scram-sha-256",
 		"-E", "UTF8", "--no-locale", "--no-sync")
 	if err != nil {
 		return err
 	}
+	return s.start()
+}
+
+func (s *Server) address() string { return fmt.Sprint("127.0.0.1:", s.port) }
+
+func (s *Server) choosePort() error {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	s.port = free.Addr().(*net.TCPAddr).Port
-	free.Close()
-	s.URL = fmt.Sprintf("postgres://colorfast:%s@127.0.0.1:%d/postgres?sslmode=disable", password, s.port)
-	return s.start()
+	s.URL = fmt.Sprintf("postgres://colorfast:%s@%s/postgres?sslmode=disable", s.password, s.address())
+	return free.Close()
 }
 
 func (s *Server) start() error {
-	options := fmt.Sprintf("-h 127.0.0.1 -p %d -k '' -c max_connections=200", s.port)
+	options := fmt.Sprintf("-h 127.0.0.1 -p %d -k '' -c max_connections=200 -c hot_standby_feedback=on -c wal_receiver_status_interval=1", s.port)
 	return s.run("pg_ctl", "start", "-D", s.Dir, "-w", "-t", "120", "-l", filepath.Join(s.home, "log"), "-o", options)
 }
 
