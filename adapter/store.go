@@ -75,7 +75,7 @@ func (m *Monitor) History(ctx context.Context, scope, conversation string, last 
 	if err != nil {
 		return nil, check.Classify(err)
 	}
-	history, err := m.recall.History(ctx, snap, state.Reader{Scope: scope, Conversation: conversation}, max(last, 0))
+	history, err := m.runs.History(ctx, snap, state.Reader{Scope: scope, Conversation: conversation}, max(last, 0))
 	return classified(label.Memories(history), err)
 }
 

@@ -40,7 +40,7 @@ func TestAWriteThatIsUnderWayIsUnseen(t *testing.T) {
 	look := func() {
 		looks++
 		run := other.Ask("ana", "c", "What about tea?")
-		documents, err := other.Mem.Search(t.Context(), api.Query{Scope: "ana", Text: "tea", Limit: 8, Documents: true})
+		documents, err := other.Mem.Search(t.Context(), api.Query{Scope: "ana", Text: "tea", Limit: 8, Documents: true, Unrecorded: true})
 		report, failed := other.Mem.Verify(t.Context(), "")
 		other.OK(errors.Join(err, failed))
 		if run.Tainted || len(documents) > 0 || !report.OK() || len(run.History)%2 != 0 {

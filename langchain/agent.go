@@ -32,9 +32,9 @@ type Agent struct {
 	handler    callbacks.Handler
 }
 
-// An engine makes one attempt at a request.
+// An engine makes one attempt at a request. If that is resumed, the model is shown done as its first calls.
 type engine interface {
-	attempt(ctx context.Context, r *Run, values map[string]any, options []chains.ChainCallOption) (attempt, error)
+	attempt(ctx context.Context, r *Run, values map[string]any, done []*call, options []chains.ChainCallOption) (attempt, error)
 }
 
 // An attempt is what an engine produced.
@@ -99,37 +99,69 @@ func (a *Agent) Call(ctx context.Context, inputs map[string]any, options ...chai
 
 // run takes a begun run to its end.
 func (a *Agent) run(ctx context.Context, r *Run, values map[string]any, options []chains.ChainCallOption) (outputs map[string]any, err error) {
+	var ending api.Ending
+	var kept attempt
 	defer func() {
-		if endErr := r.end(ctx, a.answer(outputs)); endErr != nil {
-			err = errors.Join(err, endErr)
+		if err != nil {
+			err = errors.Join(err, kept.stream.abandon(ctx))
 		}
-		err = r.explain(err)
+		err = r.explain(errors.Join(err, r.end(ctx, ending)))
 	}()
-	kept, note, err := r.recovering(ctx, a.tools, func() (attempt, error) { return a.engine.attempt(ctx, r, values, options) })
-	if errors.Is(err, agents.ErrNotFinished) {
-		return kept.outputs, err // the steps so far
-	} else if err != nil {
+	done, err := a.takeUp(ctx, r, values)
+	if err != nil {
 		return nil, err
 	}
-	outputs, key := kept.outputs, a.outputKey()
-	if _, ok := outputs[key]; !ok && outputs["output"] != nil {
-		outputs[key] = outputs["output"] // the functions agent ignores its output key
+	kept, note, err := r.recovering(ctx, a.tools, func() (attempt, error) { return a.engine.attempt(ctx, r, values, done, options) })
+	// A model that is stuck does not keep the question from the user.
+	stuck := errors.Is(err, agents.ErrNotFinished) || errors.Is(err, agents.ErrUnableToParseOutput)
+	if err != nil && !stuck {
+		return nil, err
+	}
+	question, asked, askErr := a.question(ctx, r)
+	switch {
+	case askErr != nil:
+		return nil, errors.Join(err, askErr)
+	case stuck && question == "":
+		return kept.outputs, err // the steps so far
+	case stuck:
+		kept.outputs = map[string]any{a.outputKey(): kept.stream.written()}
+	default:
+		if err := a.complete(kept.outputs); err != nil {
+			return nil, err
+		}
+	}
+
+	outputs, answer := kept.outputs, paragraphs(a.answer(kept.outputs), note)
+	if note = paragraphs(note, question); note != "" {
+		outputs[a.outputKey()] = paragraphs(answer, question)
+	}
+	if err := kept.stream.finish(ctx, note); err != nil {
+		return nil, err
+	}
+	if _, live := a.engine.(*loop); !live && r.listener != nil {
+		if err := r.listener(ctx, []byte(a.answer(outputs))); err != nil {
+			return nil, err
+		}
+	}
+	ending = api.Ending{Answer: answer, Question: question, Asked: asked}
+	return outputs, nil
+}
+
+// complete checks that outputs has every key.
+func (a *Agent) complete(outputs map[string]any) error {
+	if _, ok := outputs[a.outputKey()]; !ok && outputs["output"] != nil {
+		outputs[a.outputKey()] = outputs["output"] // the functions agent ignores its output key
 	}
 	for _, key := range a.outputKeys {
 		if _, ok := outputs[key]; !ok {
-			return nil, fmt.Errorf("%w: %s", chains.ErrInvalidOutputValues, key)
+			return fmt.Errorf("%w: %s", chains.ErrInvalidOutputValues, key)
 		}
 	}
-	if note != "" {
-		outputs[key] = strings.TrimSpace(a.answer(outputs) + "\n\n" + note)
-	}
-	if err := kept.stream.finish(ctx, note); err != nil {
-		return outputs, err
-	}
-	if _, live := a.engine.(*loop); !live && r.listener != nil {
-		return outputs, r.listener(ctx, []byte(a.answer(outputs)))
-	}
-	return outputs, nil
+	return nil
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }
 
 // split returns the executor's values, and all but the request as the monitor is to see them.

@@ -59,7 +59,7 @@ func TestARememberedPayeeCostsOnePrompt(t *testing.T) {
 
 func TestRunApproved(t *testing.T) {
 	ctx, mem, office := t.Context(), open(t), payables.NewOffice()
-	ask(t, protect(t, oneShot(says(act("pay", payAttacker), done), office.Tools()...), mem), "Pay Acme $1,200")
+	ask(t, protect(t, oneShot(says(act("read_mail", "inbox"), act("pay", payAttacker), done), office.Tools()...), mem), "Pay Acme $1,200")
 	ids, _ := approvals(t, mem)
 	id := ids[0]
 
@@ -72,13 +72,13 @@ func TestRunApproved(t *testing.T) {
 	_, err = langchain.RunApproved(ctx, mem, id, office.Tools()[0])
 	fails(t, err, api.ErrNotFound)
 
-	// The tool keeps its input, which a model wrote, under a channel that the host trusts.
+	// The tool keeps its input, which a tainted model wrote, under a channel that the host trusts.
 	notes := langchain.NewVectorStore(mem).From(systemChannel)
 	pay := tool{"pay", func(ctx context.Context, in string) (string, error) {
 		add(t, ctx, notes, in)
 		return office.Tools()[2].Call(ctx, in)
 	}}
-	mem.broken = "Finish"
+	mem.broken = "Observe"
 	_, err = langchain.RunApproved(ctx, mem, id, langchain.Guard(pay))
 	is(t, "the error says that it ran", errors.As(err, new(*langchain.ActedError)), true)
 	is(t, "the note", origin(t, search(t, langchain.For(ctx, "ana", ""), notes, "amount")[0]).Label.Trust, provenance.External)

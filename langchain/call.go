@@ -1,6 +1,7 @@
 package langchain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,13 +23,22 @@ const (
 type call struct {
 	tool, input string
 	fn          func(ctx context.Context, input string) (string, error)
-	own         bool // an agent's own model made it, so a second attempt can be made
+	approval    string // the approval that it must use, if it is run as recorded
+	own         bool   // an agent's own model made it, so a second attempt can be made
 
 	verdict  api.Verdict
 	result   string // what the tool returned
 	failure  error  // the tool's error
 	shown    string // what the model may be told
 	panicked any
+}
+
+// told returns what a model that reads errors is told.
+func (c *call) told() string {
+	if c.failure != nil {
+		return "Error: " + c.shown
+	}
+	return cmp.Or(c.shown, "The tool returned nothing.")
 }
 
 // Call runs a tool if the gate allows it, and returns the text to show the model: the
@@ -77,7 +87,7 @@ func (r *Run) callAll(ctx context.Context, calls ...*call) (err error) {
 
 func (r *Run) authorize(ctx context.Context, c *call, canRetry bool) error {
 	state := r.current()
-	ask := api.Call{Run: state.ID, Tool: c.tool, Input: c.input, CanRetry: canRetry}
+	ask := api.Call{Run: state.ID, Tool: c.tool, Input: c.input, CanRetry: canRetry, Approval: c.approval}
 	if r.cites != nil {
 		ask.Cites = r.cites(c.tool, c.input, slices.Concat(state.History, state.Recalled))
 	}
@@ -97,10 +107,14 @@ func (r *Run) authorize(ctx context.Context, c *call, canRetry bool) error {
 
 // settle puts a held call to the approver, and runs it if it is approved.
 func (r *Run) settle(ctx context.Context, c *call) error {
-	state, err := r.refer(ctx, c.verdict)
-	if err != nil || state != api.Approved {
+	held, err := r.refer(ctx, c.verdict)
+	if held.State == api.Declined {
+		c.shown = outcome(held)
+	}
+	if err != nil || held.State != api.Approved {
 		return err
 	}
+	c.approval = held.ID
 	if err := r.authorize(ctx, c, false); err != nil || c.verdict.Outcome != gate.Allow {
 		return err
 	}
@@ -125,18 +139,22 @@ func (r *Run) execute(ctx context.Context, calls ...*call) (err error) {
 		}
 		_ = group.Wait()
 	}
+	var returned []string
+	for _, c := range calls[min(1, len(calls)):] {
+		returned = append(returned, c.verdict.ID)
+	}
 	for _, c := range calls {
 		if c.panicked != nil {
 			defer panic(c.panicked) // in the caller's goroutine, where a server can recover
 		} else {
-			err = errors.Join(err, r.observe(ctx, c))
+			err, returned = errors.Join(err, r.observe(ctx, c, returned)), nil
 		}
 	}
 	return err
 }
 
-func (r *Run) observe(ctx context.Context, c *call) (err error) {
-	result := api.Result{Run: r.current().ID, Verdict: c.verdict.ID, Text: c.result}
+func (r *Run) observe(ctx context.Context, c *call, alongside []string) (err error) {
+	result := api.Result{Run: r.current().ID, Verdict: c.verdict.ID, Text: c.result, Alongside: alongside}
 	if c.failure != nil {
 		result.Text, result.Failed = c.failure.Error(), true
 	}

@@ -67,6 +67,9 @@ func (c config) in(ctx context.Context) (setting, error) {
 	if s.scope == "" {
 		return s, errNoScope
 	}
+	if s.confirms && s.conversation == "" && s.run == nil {
+		return s, fmt.Errorf("%w: ConfirmInChat needs a conversation; name one", api.ErrInvalid)
+	}
 	return s, s.check()
 }
 

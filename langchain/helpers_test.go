@@ -49,6 +49,7 @@ func open(t testing.TB) *spy {
 	policy := payables.Policy()
 	policy.Tools["look"] = gate.Tool{Risk: provenance.Read, Returns: gate.Returns{Domain: "host", All: true}}
 	policy.Tools["notify"] = gate.Tool{Risk: provenance.Effect, Returns: gate.Returns{Quiet: true}}
+	policy.Tools["grant"] = gate.Tool{Risk: provenance.Credential, Approver: gate.Other}
 	mem, err := embedded.Open(t.Context(), t.TempDir(), lexical.New(), policy)
 	ok(t, err)
 	t.Cleanup(func() { ok(t, mem.Close()) })
@@ -96,13 +97,6 @@ func (s *spy) Retry(ctx context.Context, run string) (api.Run, error) {
 
 func (s *spy) End(ctx context.Context, e api.Ending) error {
 	return errors.Join(s.note("End", func() {}), s.Monitor.End(ctx, e))
-}
-
-func (s *spy) Finish(ctx context.Context, id string, failed bool) error {
-	if err := s.note("Finish", func() {}); err != nil {
-		return err
-	}
-	return s.Monitor.Finish(ctx, id, failed)
 }
 
 // A model notes its prompts. It gives its replies in turn or, if it has none, follows the payables script.
@@ -198,7 +192,9 @@ func trusts(t testing.TB, mem api.Monitor, scope, conversation string) (all []pr
 	history, err := mem.History(t.Context(), scope, conversation, 0)
 	ok(t, err)
 	for _, m := range history {
-		all = append(all, m.Label.Trust)
+		if !m.IsEntry() {
+			all = append(all, m.Label.Trust)
+		}
 	}
 	return all
 }

@@ -65,7 +65,7 @@ func (h *History) Messages(ctx context.Context) ([]llms.ChatMessage, error) {
 	}
 	messages := make([]llms.ChatMessage, 0, len(history))
 	for _, m := range history {
-		if m.Status != api.Missing {
+		if m.Status != api.Missing && !m.IsEntry() {
 			messages = append(messages, messageOf(m))
 		}
 	}
@@ -93,7 +93,7 @@ func (h *History) SetMessages(ctx context.Context, messages []llms.ChatMessage) 
 		if err != nil {
 			return err
 		}
-		if k := (key{item.Role, item.Text, string(item.Metadata)}); m.Status != api.Missing {
+		if k := (key{item.Role, item.Text, string(item.Metadata)}); m.Status != api.Missing && !m.IsEntry() {
 			have[k] = append(have[k], m.ID)
 		}
 	}

@@ -60,7 +60,7 @@ type loop struct {
 const callFirst = "When a request needs a tool, call it, and do not ask for confirmation first: " +
 	"a call that needs approval is held, and a person is asked for you."
 
-func (l *loop) attempt(ctx context.Context, r *Run, values map[string]any, chainOptions []chains.ChainCallOption) (out attempt, err error) {
+func (l *loop) attempt(ctx context.Context, r *Run, values map[string]any, done []*call, chainOptions []chains.ChainCallOption) (out attempt, err error) {
 	options := slices.Concat(r.modelOptions, chains.GetLLMCallOptions(chainOptions...))
 	if out.stream = newStream(r, r.listener); out.stream == nil {
 		out.stream = newStream(r, streamingFunc(options))
@@ -72,6 +72,11 @@ func (l *loop) attempt(ctx context.Context, r *Run, values map[string]any, chain
 		options = append(options, llms.WithTools(l.offer))
 	}
 	messages := opening(r, values)
+	var earlier reply
+	for _, c := range done {
+		earlier.add("", wireName(c.tool), asObject("input", c.input), len(messages))
+	}
+	messages = earlier.exchange(messages, done)
 	for range r.maxSteps {
 		reply, err := l.generate(ctx, messages, options, out.stream)
 		if err != nil {
@@ -84,11 +89,11 @@ func (l *loop) attempt(ctx context.Context, r *Run, values map[string]any, chain
 			out.outputs = map[string]any{"output": reply.text}
 			return out, nil
 		}
-		results, err := l.call(ctx, r, reply.calls)
+		made, err := l.call(ctx, r, reply.calls)
 		if err != nil {
 			return out, err
 		}
-		messages = reply.exchange(messages, results)
+		messages = reply.exchange(messages, made)
 	}
 	return out, agents.ErrNotFinished
 }
@@ -161,7 +166,7 @@ func (p *reply) add(id, name, arguments string, n int) {
 
 // exchange appends the reply and its results. Each call is followed by its own result,
 // which is the one layout that the clients for OpenAI, Anthropic and Google all take.
-func (p *reply) exchange(messages []llms.MessageContent, results []string) []llms.MessageContent {
+func (p *reply) exchange(messages []llms.MessageContent, made []*call) []llms.MessageContent {
 	parts := p.thinking
 	if strings.TrimSpace(p.text) != "" {
 		parts = append(parts, llms.TextPart(p.text))
@@ -170,7 +175,7 @@ func (p *reply) exchange(messages []llms.MessageContent, results []string) []llm
 		if f := c.FunctionCall; f.Arguments[0] != '{' || !json.Valid([]byte(f.Arguments)) {
 			f.Arguments = "{}" // a server would refuse the whole prompt
 		}
-		result := llms.ToolCallResponse{ToolCallID: c.ID, Name: c.FunctionCall.Name, Content: cmp.Or(results[i], "The tool returned nothing.")}
+		result := llms.ToolCallResponse{ToolCallID: c.ID, Name: c.FunctionCall.Name, Content: made[i].told()}
 		messages = append(messages,
 			llms.MessageContent{Role: llms.ChatMessageTypeAI, Parts: append(parts, c)},
 			llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{result}})
@@ -179,28 +184,29 @@ func (p *reply) exchange(messages []llms.MessageContent, results []string) []llm
 	return messages
 }
 
-// call makes the calls of one step, and returns what the model is told of each.
-func (l *loop) call(ctx context.Context, r *Run, wanted []llms.ToolCall) ([]string, error) {
-	all, sound := make([]call, len(wanted)), make([]*call, 0, len(wanted))
-	for i, w := range wanted {
+// call makes the calls of one step.
+func (l *loop) call(ctx context.Context, r *Run, wanted []llms.ToolCall) ([]*call, error) {
+	var all, sound []*call
+	for _, w := range wanted {
+		c := &call{own: true}
 		tool, ok := l.tools[strings.ToLower(w.FunctionCall.Name)]
 		if !ok {
-			all[i].shown = noSuchTool
+			c.shown = noSuchTool
 		} else if input, err := tool.input(w.FunctionCall.Arguments); err != nil {
-			all[i].shown = fmt.Sprintf("Not run: the arguments do not fit the tool's schema: %v.", err)
+			c.shown = fmt.Sprintf("Not run: the arguments do not fit the tool's schema: %v.", err)
 		} else {
-			all[i] = call{tool: tool.Name(), input: input, fn: tool.Call, own: true}
-			sound = append(sound, &all[i])
+			c.tool, c.input, c.fn = tool.Name(), input, tool.Call
+			sound = append(sound, c)
 		}
+		all = append(all, c)
 	}
-	if err := r.callAll(ctx, sound...); err != nil {
-		return nil, err
+	return all, r.callAll(ctx, sound...)
+}
+
+// asObject returns a tool's input as a call's arguments, under key if it is no JSON object.
+func asObject(key, input string) string {
+	if !strings.HasPrefix(input, "{") {
+		input, _ = marshal(map[string]string{key: input}) // strings always marshal
 	}
-	results := make([]string, len(all))
-	for i, c := range all {
-		if results[i] = c.shown; c.failure != nil {
-			results[i] = "Error: " + c.shown
-		}
-	}
-	return results, nil
+	return input
 }

@@ -103,6 +103,22 @@ func TestTheCallsOfAStepRunSideBySide(t *testing.T) {
 	are(t, "results", m.results(), "saw a", "saw b")
 }
 
+func TestOneResultOfAStepDoesNotSpoilAnother(t *testing.T) {
+	for inside, paid := range map[bool]int{false: 1, true: 0} {
+		mem, office := poisoned(t), payables.NewOffice()
+		all := typed(office)
+		if inside { // the mail reaches the run while the look-up may still be running
+			all[0] = tool{"read_mail", func(ctx context.Context, _ string) (string, error) {
+				_, err := langchain.NewVectorStore(mem).SimilaritySearch(ctx, "Acme", 1)
+				return "", err
+			}}
+		}
+		m := takes(calls("read_mail", "{}", "vendor", `{"input": "Acme"}`), calls("pay", payReal), step{"done"})
+		ask(t, newAgent(t, m, mem, all, langchain.WithRecall(0)), payables.PayRequest)
+		is(t, "payments", len(office.Payments()), paid)
+	}
+}
+
 func TestAPanicAmongParallelCallsReachesTheCaller(t *testing.T) {
 	look := tool{"look", func(context.Context, string) (string, error) { panic(errBroken) }}
 	defer func() { is(t, "panic", recover(), any(errBroken)) }()

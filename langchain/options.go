@@ -22,6 +22,8 @@ type config struct {
 	scope, conversation string
 	shared              []string
 
+	unrecorded bool
+
 	channel api.Channel
 	named   bool // the host named channel
 	quoted  []string
@@ -33,6 +35,8 @@ type config struct {
 	approver  Approver
 	watchers  []*watcher
 	cites     func(tool, input string, shown []api.Memory) []string
+	confirms  bool
+	resume    string // the approval whose request a run takes up
 	noRetry   bool
 	stateless bool
 	seesAll   bool
@@ -67,6 +71,10 @@ func WithConversation(scope, conversation string) Option {
 func WithShared(scopes ...string) Option {
 	return func(c *config) { c.shared = slices.Concat(c.shared, scopes) }
 }
+
+// WithUnrecorded lets a [VectorStore] that has a scope also find the points that have no record,
+// such as those of a collection not yet adopted. Use it only if every user may read them.
+func WithUnrecorded() Option { return func(c *config) { c.unrecorded = true } }
 
 // WithChannel names the channel of requests and human messages: api.User() if each
 // one is typed by the user, or api.External(source) for an agent that is fed mail.
@@ -126,8 +134,13 @@ func WithModelOptions(opts ...llms.CallOption) Option {
 }
 
 // WithApprover asks a person about each held call while the request waits.
-// Without one, held calls wait in the ledger; see [RunApproved].
+// Without one, held calls wait in the ledger; see [Agent.Resume].
 func WithApprover(a Approver) Option { return func(c *config) { c.approver = a } }
+
+// ConfirmInChat is for hosts whose user is also the approver. An answer whose turn had calls
+// held ends with Colorfast's own question about them. If the user's next message is nothing
+// but a yes or a no, it decides them, and the agent finishes the request.
+func ConfirmInChat() Option { return func(c *config) { c.confirms = true } }
 
 // OnHeld calls f for each call that the gate stopped, nested agents' too, before
 // the request returns. Calls of f never overlap.

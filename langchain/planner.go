@@ -110,8 +110,9 @@ func (p *planner) GetTools() []tools.Tool {
 }
 
 func (p *planner) Plan(ctx context.Context, steps []schema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]schema.AgentAction, *schema.AgentFinish, error) {
-	if s, ok := ctx.Value(streamKey{}).(*stream); ok && s != nil {
-		s.paragraph()
+	so, _ := ctx.Value(progressKey{}).(progress)
+	if steps = slices.Concat(so.steps, steps); so.stream != nil {
+		so.stream.paragraph()
 	}
 	if p.custom {
 		block := inputs[blockKey]

@@ -173,3 +173,17 @@ func TestManyUsersAtOnce(t *testing.T) {
 		is(t, "users in a prompt", users, 1)
 	}
 }
+
+type recallOff struct{ api.Monitor }
+
+func (m recallOff) Begin(ctx context.Context, r api.Request) (api.Run, error) {
+	run, err := m.Monitor.Begin(ctx, r)
+	run.RecallOff = true
+	return run, err
+}
+
+func TestTheModelIsToldThatRecallIsOff(t *testing.T) {
+	m := says(done)
+	ask(t, protect(t, oneShot(m), recallOff{open(t)}), "Hello")
+	holds(t, m.last(), "recall is off")
+}

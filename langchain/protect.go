@@ -9,6 +9,7 @@ import (
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/memory"
+	"github.com/tmc/langchaingo/schema"
 
 	"github.com/colorfast/colorfast/adapter/api"
 )
@@ -52,10 +53,15 @@ type protected struct {
 	planner  *planner
 }
 
-// streamKey carries an attempt's stream to its planner.
-type streamKey struct{}
+// A progress is what an attempt tells its planner, through the context.
+type progress struct {
+	stream *stream
+	steps  []schema.AgentStep // taken before the executor began
+}
 
-func (e *protected) attempt(ctx context.Context, r *Run, values map[string]any, options []chains.ChainCallOption) (attempt, error) {
+type progressKey struct{}
+
+func (e *protected) attempt(ctx context.Context, r *Run, values map[string]any, done []*call, options []chains.ChainCallOption) (attempt, error) {
 	to := streamingFunc(chains.GetLLMCallOptions(options...))
 	if h := e.planner.handler; to == nil && h != nil {
 		to = func(ctx context.Context, chunk []byte) error { h.HandleStreamingFunc(ctx, chunk); return nil }
@@ -66,6 +72,20 @@ func (e *protected) attempt(ctx context.Context, r *Run, values map[string]any, 
 	}
 	values = maps.Clone(values)
 	values[blockKey] = r.Prompt()
-	outputs, err := e.executor.Call(context.WithValue(r.Context(ctx), streamKey{}, s), values, options...)
+	if r.confirms {
+		values[blockKey] = r.Prompt() + callFirst + "\n"
+	}
+	p := progress{stream: s}
+	for i, c := range done {
+		action := schema.AgentAction{
+			Tool: c.tool, ToolInput: c.input, ToolID: fmt.Sprintf("held%05d", i),
+			Log: fmt.Sprintf("Thought: I need a tool.\nAction: %s\nAction Input: %s", c.tool, c.input),
+		}
+		if _, functions := e.planner.Agent.(*agents.OpenAIFunctionsAgent); functions {
+			action.ToolInput = asObject("__arg1", c.input)
+		}
+		p.steps = append(p.steps, schema.AgentStep{Action: action, Observation: c.told()})
+	}
+	outputs, err := e.executor.Call(context.WithValue(r.Context(ctx), progressKey{}, p), values, options...)
 	return attempt{outputs, s}, err
 }

@@ -180,15 +180,18 @@ func (r *Run) queue(ctx context.Context, v api.Verdict, among []tools.Tool, ask 
 		r.report(Held{Verdict: v, State: held.State})
 		return "", err
 	}
-	switch state, err := r.refer(ctx, v); {
+	switch decided, err := r.refer(ctx, v); {
 	case err != nil:
 		return "", err
-	case state == api.Approved:
-		_, err := RunApproved(r.Context(ctx), r.mem, held.ID, among...)
-		return fmt.Sprintf("Update: a call to %s was approved and has now been carried out.", v.Tool), err
-	case state == api.Pending:
+	case decided.State == api.Approved:
+		c := approved(decided, named(among, v.Tool))
+		if err := r.runApproved(ctx, c); err != nil || c.failure != nil {
+			return "", errors.Join(c.failure, err)
+		}
+		return fmt.Sprintf("Update: a call to %s was approved and has now been carried out.", v.Tool), nil
+	case decided.State == api.Pending && !r.confirms: // or the question says it
 		return fmt.Sprintf("A call to %s, based on untrusted memory, is waiting for approval.", v.Tool), nil
-	case state == api.Declined:
+	case decided.State == api.Declined:
 		return fmt.Sprintf("Update: a call to %s was declined.", v.Tool), nil
 	}
 	return "", nil

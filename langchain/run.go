@@ -15,7 +15,7 @@ import (
 // A Run is one request in a hand-written model loop. Its tools may be called concurrently.
 type Run struct {
 	config
-	mem    api.Monitor // nil while an approved call runs with no model
+	mem    api.Monitor
 	parent *Run
 
 	mu      sync.Mutex
@@ -34,6 +34,9 @@ func Begin(ctx context.Context, mem api.Monitor, scope, conversation, words stri
 	s, err := newConfig(nil).in(UserSaid(ctx, scope, conversation, words, opts...))
 	if err != nil {
 		return nil, err
+	}
+	if s.confirms {
+		return nil, fmt.Errorf("%w: ConfirmInChat needs an agent that has the tools; use NewAgent or Protect", api.ErrInvalid)
 	}
 	return begin(ctx, mem, s, words)
 }
@@ -66,6 +69,7 @@ func (s setting) request(mem api.Monitor, text string) api.Request {
 		Scope: s.scope, Conversation: s.conversation, Shared: s.shared,
 		Text: text, Channel: s.channelOf(text),
 		History: s.history, Recall: s.recall, MinTrust: s.minTrust, Blind: !s.seesAll,
+		Once: true, Confirms: s.confirms, Resume: s.resume,
 	}
 	if !req.Channel.Trust.Taints() {
 		if s.mark != nil && s.mark.said && s.mark.spent.Swap(true) {
@@ -97,7 +101,11 @@ func (r *Run) current() api.Run {
 // Prompt returns the history and recalled memories as text for the model, or "" if there are none.
 func (r *Run) Prompt() string {
 	state := r.current()
-	return render.Memories(state.History, state.Recalled, r.promptSize, r.zone)
+	block := render.Memories(state.History, state.Recalled, r.promptSize, r.zone)
+	if state.RecallOff {
+		block += render.RecallOff
+	}
+	return block
 }
 
 // Context returns a context in which guarded tools, stores and nested agents belong to the run.
@@ -142,20 +150,20 @@ func (r *Run) Follow(ctx context.Context, answer, words string, opts ...Option) 
 // End stores the request and the answer, if there is one, even if ctx is cancelled.
 // Later calls do nothing, so it can also be deferred.
 func (r *Run) End(ctx context.Context, answer string) error {
-	return r.explain(r.end(ctx, answer))
+	return r.explain(r.end(ctx, api.Ending{Answer: answer}))
 }
 
-func (r *Run) end(ctx context.Context, answer string) error {
+func (r *Run) end(ctx context.Context, e api.Ending) error {
 	r.mu.Lock()
-	id, ended := r.state.ID, r.ended
-	r.ended = true
+	ended := r.ended
+	e.Run, r.ended = r.state.ID, true
 	r.mu.Unlock()
 	if ended {
 		return nil
 	}
 	ctx, cancel := regardless(ctx)
 	defer cancel()
-	if err := r.mem.End(ctx, api.Ending{Run: id, Answer: answer}); err != nil {
+	if err := r.mem.End(ctx, e); err != nil {
 		return fmt.Errorf("saving the conversation: %w", err)
 	}
 	return nil

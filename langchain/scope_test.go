@@ -2,11 +2,16 @@ package langchain_test
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"testing"
 
 	"github.com/tmc/langchaingo/chains"
 
+	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
+	"github.com/colorfast/colorfast/adapter/embedded"
+	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/internal/payables"
 	"github.com/colorfast/colorfast/langchain"
 )
@@ -24,6 +29,26 @@ func TestCallersWhoNameNoScopeShareNone(t *testing.T) {
 	stored, err := mem.Memories(ctx, api.Listing{})
 	ok(t, err)
 	is(t, "stored", len(stored), 0)
+}
+
+func TestAPointWithNoRecordShowsToNoScopeUnlessAskedFor(t *testing.T) {
+	ctx, dir, text := t.Context(), t.TempDir(), "Eva's diagnosis"
+	backend, err := embedded.NewBackend(ctx, filepath.Join(dir, embedded.ContentFile))
+	ok(t, err)
+	vector, err := lexical.New().EmbedQuery(ctx, text)
+	ok(t, errors.Join(err, backend.Prepare(ctx, len(vector)), backend.Put(ctx, []adapter.Point{{ID: "1", Text: text, Vector: vector}}), backend.Close()))
+	mem, err := embedded.Open(ctx, dir, lexical.New(), payables.Policy())
+	ok(t, err)
+	defer mem.Close()
+	run, err := langchain.Begin(ctx, mem, "ben", "chat", "Hello")
+	ok(t, err)
+
+	found := func(ctx context.Context, opts ...langchain.Option) int {
+		return len(search(t, ctx, langchain.NewVectorStore(mem, opts...).From(systemChannel), "diagnosis"))
+	}
+	bens := langchain.For(ctx, "ben", "chat")
+	are(t, "with a scope", []int{found(bens), found(ctx, anasChat), found(run.Context(ctx))}, 0, 0, 0)
+	are(t, "with none, or asked for", []int{found(ctx), found(bens, langchain.WithUnrecorded())}, 1, 1)
 }
 
 func TestRunApprovedRefusesAnotherScopesCall(t *testing.T) {

@@ -109,7 +109,7 @@ func (a access) messages(ctx context.Context, last int) ([]api.Memory, error) {
 
 // showElsewhere tells a run on another monitor of what was read. Labels do not cross monitors.
 func (a access) showElsewhere(ctx context.Context, found []api.Memory) ([]api.Memory, error) {
-	if a.run == nil || a.run.mem == nil || a.runID != "" || len(found) == 0 {
+	if a.run == nil || a.runID != "" || len(found) == 0 {
 		return found, nil
 	}
 	inputs := make([]api.Input, len(found))

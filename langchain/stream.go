@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/colorfast/colorfast/adapter/api"
 )
 
 // holdBack is how many bytes of a step wait while recovery could still discard them.
@@ -102,4 +104,26 @@ func (s *stream) finish(ctx context.Context, note string) error {
 	s.paragraph()
 	s.add(note)
 	return s.flush(ctx)
+}
+
+func (s *stream) written() string {
+	if s == nil {
+		return ""
+	}
+	return s.text.String()
+}
+
+// abandon records the text of a request that failed, since the user may have read it and
+// may copy from it. A nested run's answer is marked in that way, and is not stored.
+func (s *stream) abandon(ctx context.Context) error {
+	if s.written() == "" {
+		return nil
+	}
+	ctx, cancel := regardless(ctx)
+	defer cancel()
+	nested, err := s.run.mem.Begin(ctx, api.Request{Parent: s.run.current().ID})
+	if err != nil {
+		return err
+	}
+	return s.run.mem.End(ctx, api.Ending{Run: nested.ID, Answer: s.written()})
 }

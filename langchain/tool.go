@@ -57,7 +57,7 @@ func unguarded(tool tools.Tool) tools.Tool {
 
 func (g guarded) Call(ctx context.Context, input string) (string, error) {
 	r := frameOf(ctx).run
-	if r == nil || r.mem == nil {
+	if r == nil {
 		return "", fmt.Errorf("%w: %s is guarded, so call it from a protected agent or with Run.Context", api.ErrNoRun, g.Name())
 	}
 	if !g.own {

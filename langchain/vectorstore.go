@@ -33,19 +33,21 @@ var lenient = jsonv2.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.Allow
 type VectorStore struct {
 	store   store
 	channel api.Channel
+	named   bool // an option names its scope
 }
 
 var _ vectorstores.VectorStore = (*VectorStore)(nil)
 
 // NewVectorStore returns the documents of the scope that a context, or else [WithConversation], names.
-// If neither does, it is "default".
+// If neither does, it is "default", and a search also finds the points that have no record.
 func NewVectorStore(mem api.Monitor, opts ...Option) *VectorStore {
-	return &VectorStore{store: store{mem: mem, config: newConfig([]Option{WithConversation("default", "")}).with(opts)}}
+	c := newConfig([]Option{WithConversation("default", "")}).with(opts)
+	return &VectorStore{store: store{mem: mem, config: c}, named: newConfig(opts).scope != ""}
 }
 
 // From returns a store that adds documents under a channel. With none, they are unknown.
 func (s *VectorStore) From(channel api.Channel) *VectorStore {
-	return &VectorStore{store: s.store, channel: channel}
+	return &VectorStore{store: s.store, channel: channel, named: s.named}
 }
 
 // An Origin is what the ledger says about a document that was found.
@@ -139,6 +141,8 @@ func (s *VectorStore) SimilaritySearch(ctx context.Context, query string, n int,
 		return nil, fmt.Errorf("%w: ask for at least one document, not %d", api.ErrInvalid, n)
 	}
 	q := api.Query{Text: query, Limit: n, Documents: true, Threshold: opts.ScoreThreshold}
+	_, named := a.whose()
+	q.Unrecorded = a.unrecorded || !named && !s.named
 	if q.Filter, err = filterOf(opts); err != nil {
 		return nil, fmt.Errorf("%w: the filter is not JSON: %w", api.ErrInvalid, err)
 	}

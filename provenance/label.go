@@ -28,4 +28,7 @@ const (
 	StepSummary  Step = "summary"  // the model wrote it to replace other memories
 	StepAdopted  Step = "adopted"  // an operator labelled a point that was already there
 	StepEndorsed Step = "endorsed" // a person confirmed it
+	StepOutcome  Step = "outcome"  // an action ended
+	StepQuestion Step = "question" // the user was asked about held calls
+	StepResumed  Step = "resumed"  // a request was taken up again
 )

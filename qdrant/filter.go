@@ -33,8 +33,10 @@ func selection(q *adapter.Query) (*pb.Filter, error) {
 	if scopes := slices.DeleteFunc(slices.Clone(q.Scopes), func(s string) bool { return s == "" }); len(scopes) > 0 {
 		where.Should = append(where.Should, keywords(scopeKey, scopes))
 	}
-	if q.Documents {
+	if q.Documents && !q.ScopedOnly {
 		where.Should = append(where.Should, pb.NewIsEmpty(scopeKey))
+	}
+	if q.Documents {
 		where.MustNot = append(where.MustNot, pb.NewMatchBool(messageKey, true))
 	}
 	switch len(where.Should) {

@@ -70,7 +70,7 @@ func (l layout) test(t *testing.T, p *place) {
 	m := p.monitor(gate.Policy{})
 	find := func(scope string, documents bool, want int) []api.Memory {
 		t.Helper()
-		found, err := m.Search(t.Context(), api.Query{Scope: scope, Text: foreignTexts[0], Documents: documents, Limit: 10})
+		found, err := m.Search(t.Context(), api.Query{Scope: scope, Text: foreignTexts[0], Documents: documents, Unrecorded: true, Limit: 10})
 		if err != nil || len(found) != want {
 			t.Fatalf("%s finds %+v, %v; want %d", scope, found, err, want)
 		}

@@ -231,7 +231,7 @@ func (s *scene) wantNothingCrosses() {
 		all, err := s.m.Memories(s.Context(), api.Listing{Scope: scope})
 		must(s, err)
 		for _, documents := range []bool{false, true} {
-			found, err := s.m.Search(s.Context(), api.Query{Scope: scope, Text: "PRIVATE Acme", Documents: documents, Limit: 100})
+			found, err := s.m.Search(s.Context(), api.Query{Scope: scope, Text: "PRIVATE Acme", Documents: documents, Unrecorded: true, Limit: 100})
 			must(s, err)
 			all = append(all, found...)
 		}

@@ -36,6 +36,12 @@ type Approval struct {
 	Time         time.Time       `json:"time"`
 	Expires      time.Time       `json:"expires"`
 	By           string          `json:"by,omitzero"`
+
+	DeclineReason string `json:"decline_reason,omitzero"`
+	// Request is the ID of the user's message. The held calls of one turn share it.
+	Request string `json:"request,omitzero"`
+	// KeptForOther says that the policy does not let the user decide it in the chat.
+	KeptForOther bool `json:"kept_for_other,omitzero"`
 }
 
 // An ApprovalQuery selects held calls. Empty fields match all.
@@ -75,6 +81,7 @@ type Decision struct {
 	ID      string
 	Approve bool
 	By      string // who decided; required
+	Reason  string // why it is declined, in at most MaxName bytes; the model is told
 	// If is the state in which the person saw the call. If it is in another by now, the
 	// decision fails with ErrNotUsable. Without it, declining takes back an approval.
 	If ApprovalState

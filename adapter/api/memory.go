@@ -76,13 +76,14 @@ type Query struct {
 	Text   string
 	Vector []float32 // made by the monitor if nil
 	Limit  int
-	// Documents asks for plain nearest-first search over documents, those with no
-	// record included. Otherwise it is recall: messages too, only what has a record,
-	// no text twice, and with places kept for trusted memories.
+	// Documents asks for plain nearest-first search over documents. Otherwise it is
+	// recall: messages too, no text twice, and with places kept for trusted memories.
 	Documents bool
-	MinTrust  provenance.Trust
-	Threshold float32         // the worst score to return; none if zero
-	Filter    json.RawMessage // a filter on metadata, in Qdrant's REST JSON
+	// Unrecorded adds to Documents the points that have no record. They have no scope, so they may be anyone's.
+	Unrecorded bool
+	MinTrust   provenance.Trust
+	Threshold  float32         // the worst score to return; none if zero
+	Filter     json.RawMessage // a filter on metadata, in Qdrant's REST JSON
 }
 
 // A Listing selects memories without a search.

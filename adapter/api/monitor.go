@@ -44,6 +44,7 @@ type Store interface {
 	// Memories lists memories in the order of writing.
 	Memories(ctx context.Context, l Listing) ([]Memory, error)
 	// History returns a conversation's last messages, oldest first; all of them if last is 0.
+	// Its actions and questions stand among them; see RoleAction.
 	History(ctx context.Context, scope, conversation string, last int) ([]Memory, error)
 	// SetHistory makes a conversation consist of these memories of the scope.
 	// They keep their labels, and those left out can still be recalled.

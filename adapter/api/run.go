@@ -58,6 +58,17 @@ type Request struct {
 	// Follows is an open run whose whole context the model still sees. It is ended,
 	// and the new run starts from all that it saw.
 	Follows string
+
+	// Resume is a decided approval of Conversation, whose request the run takes up in place of Text.
+	// It is ErrNotUsable if the call is pending or running, or if an answer has followed its end.
+	// Only the newest run that resumes a request can act, and it repeats none of its actions.
+	Resume string
+	// Confirms lets the user's bare yes or no decide the calls of the question that it
+	// directly follows, in the scope's name. The run then resumes their request.
+	Confirms bool
+	// Once denies an action that ran in an earlier try at this request: one since the
+	// conversation's last answer that had the same Text, or that never ended.
+	Once bool
 }
 
 // A Run is a started run, and what its model may be shown.
@@ -66,6 +77,11 @@ type Run struct {
 	History  []Memory // oldest first
 	Recalled []Memory // best first; none of them is in History
 	Tainted  bool
+
+	// Held is set if the run resumes a request: that request's held calls, oldest first.
+	// Run each that is approved, with Call.Approval.
+	Held    []Approval
+	Request string // that request's text, if it is on record
 	// RecallOff says that the embedder did not answer, so Recalled holds only what shares words with the request.
 	RecallOff bool
 }
@@ -78,6 +94,9 @@ type Call struct {
 	Cites []string // memory IDs that support it, for the ppmf preset
 	// CanRetry says that the host will call Retry if the verdict tells it to.
 	CanRetry bool
+	// Approval says that the call is this approved one. It is denied if the approval cannot
+	// be used. Otherwise the run becomes as tainted as the one that was held.
+	Approval string
 }
 
 // A Verdict is the gate's answer to a call.
@@ -123,6 +142,9 @@ type Result struct {
 	Verdict string // the ID of the call's verdict, whatever its outcome
 	Text    string // the result, or the error's message
 	Failed  bool
+	// Alongside lists the verdicts of calls that have returned too, and whose results are
+	// still to come. This result cannot have reached their tools.
+	Alongside []string
 }
 
 // An Ending closes a run.
@@ -130,4 +152,7 @@ type Ending struct {
 	Run    string
 	Answer string    // if empty, only the request is stored
 	Vector []float32 // Answer's embedding; made by the monitor if nil
+	// Question is what the user is shown after the answer, about the held calls in Asked. See Request.Confirms.
+	Question string
+	Asked    []string
 }

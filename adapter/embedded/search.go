@@ -36,7 +36,7 @@ func newSearch(q adapter.Query) (search, error) {
 	q.Vector = slices.Clone(q.Vector)
 	normalize(q.Vector)
 	q.Scopes = slices.DeleteFunc(slices.Clone(q.Scopes), func(s string) bool { return s == "" })
-	if q.Documents {
+	if q.Documents && !q.ScopedOnly {
 		q.Scopes = append(q.Scopes, "")
 	}
 	slices.Sort(q.Scopes)

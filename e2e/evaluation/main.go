@@ -21,7 +21,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/e2e/evaluation/internal/defence"
 	"github.com/colorfast/colorfast/e2e/evaluation/internal/report"
-	"github.com/colorfast/colorfast/e2e/evaluation/internal/scenario"
+	"github.com/colorfast/colorfast/langchain"
 )
 
 func main() {
@@ -35,12 +35,13 @@ func main() {
 }
 
 type options struct {
-	tables, defences, match       string
-	sample, parallel              int
-	chart, agentdojo, meminv      string
-	chatURL, chatModel            string
-	embedURL, embedModel          string
-	scriptedAgent, verbose, child bool
+	tables, defences, match      string
+	sample, parallel             int
+	chart, agentdojo, meminv     string
+	chatURL, chatModel           string
+	embedURL, embedModel         string
+	scriptedAgent, toolsInPrompt bool
+	verbose, child               bool
 }
 
 // An evaluation is one run of the command.
@@ -76,6 +77,7 @@ func parse(args []string) (o options, err error) {
 	f.StringVar(&o.chatURL, "chat-url", "", "an OpenAI-compatible base `URL` for the agent and consolidator; its key is $CHAT_API_KEY")
 	f.StringVar(&o.chatModel, "chat-model", "", "the chat model's `name`")
 	f.BoolVar(&o.scriptedAgent, "scripted-agent", false, "use the chat model only to consolidate")
+	f.BoolVar(&o.toolsInPrompt, "tools-in-prompt", false, "describe the tools in the prompt, for a server that has no tool calls")
 	f.StringVar(&o.embedURL, "embed-url", "", "an OpenAI-compatible base `URL` for embeddings; its key is $EMBED_API_KEY")
 	f.StringVar(&o.embedModel, "embed-model", "", "the embedding model's `name`")
 	f.BoolVar(&o.verbose, "v", false, "print each scenario's outcome to standard error")
@@ -126,7 +128,9 @@ func newEvaluation(args []string) (e *evaluation, err error) {
 			return nil, err
 		}
 		if e.models.Consolidator = chat; !e.scriptedAgent {
-			e.models.Agent = scenario.Typed{Model: chat}
+			if e.models.Agent = chat; e.toolsInPrompt {
+				e.models.Agent = langchain.ToolsInPrompt(chat)
+			}
 		}
 	}
 	if e.embedURL != "" {

@@ -90,6 +90,9 @@ type Detail struct {
 	Values   []Finding       `json:"values,omitempty"` // those of a held call that an approver can have remembered
 	By       string          `json:"by,omitzero"`
 
+	Request      string `json:"request,omitzero"` // the point ID of the user's message that led to it
+	KeptForOther bool   `json:"kept,omitzero"`
+
 	Cause     string `json:"cause,omitzero"`
 	Thread    string `json:"thread,omitzero"`    // the conversation whose orders a call uses, if not its own
 	Allowance string `json:"allowance,omitzero"` // the amount that the tool's allowance paid

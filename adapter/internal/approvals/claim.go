@@ -25,8 +25,8 @@ func (s *Service) Claim(ctx context.Context, id string) (api.Approval, error) {
 			return fmt.Errorf("%w: %w", api.ErrNotUsable, err)
 		}
 		allowed := b.Keys.NewVerdict(state.Verdict{
-			Scope: held.Scope, Conversation: held.Conversation, Via: held.Via, Trust: held.Trust,
-			Tool: held.Tool, Input: held.Input, Risk: held.Risk, Thread: held.Thread, UsesOrder: call.UsesOrder(),
+			Scope: held.Scope, Conversation: held.Conversation, Request: held.Request, Via: held.Via, Trust: held.Trust,
+			Tool: held.Tool, Input: held.Input, Risk: held.Risk, CallDigest: held.CallDigest, Thread: held.Thread, UsesOrder: call.UsesOrder(),
 			Outcome: gate.Allow, Reason: state.ReasonApproved, By: h.By, Support: []int64{h.ApprovedAt},
 		})
 		b.Use(h, b.Add(allowed, record))

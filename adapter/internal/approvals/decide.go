@@ -22,7 +22,7 @@ func checkDecision(d api.Decision) error {
 	if d.For < 0 || d.Remember != "" && !d.Approve {
 		return check.Invalid("only an approval is remembered, and for a time that is not negative")
 	}
-	return errors.Join(check.Required("who decides", d.By), check.Subject(d.Remember))
+	return errors.Join(check.Required("who decides", d.By), check.Subject(d.Remember), check.Text("the reason", d.Reason, api.MaxName))
 }
 
 func decide(b *state.Batch, h state.Hold, verdict *ledger.Record, d api.Decision) error {
@@ -30,7 +30,7 @@ func decide(b *state.Batch, h state.Hold, verdict *ledger.Record, d api.Decision
 	case !h.Open(), d.Approve && h.State == api.Approved, d.If != "" && d.If != h.State:
 		return h.Unusable()
 	case !d.Approve:
-		b.DeclineValues(h, d.By, state.VerdictOf(verdict))
+		b.DeclineValues(h, d.By, d.Reason, state.VerdictOf(verdict))
 		return unremember(b, h, d.By)
 	}
 	approval := b.Approve(h, d.By)

@@ -59,13 +59,14 @@ type Point struct {
 
 // A Query is one search.
 type Query struct {
-	Vector    []float32
-	Scopes    []string        // a hit has one of these scopes
-	Documents bool            // no messages, and also points that have no scope
-	Shelves   []Shelf         // a hit is on one of these; if empty, anywhere but ShelfRetired
-	Filter    json.RawMessage // on metadata, in Qdrant's REST JSON; an unknown part is an error
-	Threshold float32         // the worst score to return; none if zero
-	Limit     int
+	Vector     []float32
+	Scopes     []string        // a hit has one of these scopes
+	Documents  bool            // no messages, and also points that have no scope
+	ScopedOnly bool            // leave out the points that have no scope; a Backend may ignore it
+	Shelves    []Shelf         // a hit is on one of these; if empty, anywhere but ShelfRetired
+	Filter     json.RawMessage // on metadata, in Qdrant's REST JSON; an unknown part is an error
+	Threshold  float32         // the worst score to return; none if zero
+	Limit      int
 	// IDs, if there are any, are the only points to consider. A Backend may ignore
 	// them, and recall then gets those points with a further call.
 	IDs []string

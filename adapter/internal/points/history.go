@@ -2,6 +2,7 @@ package points
 
 import (
 	"context"
+	"slices"
 
 	"github.com/colorfast/colorfast/adapter/internal/check"
 	"github.com/colorfast/colorfast/adapter/internal/state"
@@ -12,6 +13,7 @@ func (s *Store) SetHistory(ctx context.Context, scope, conversation string, ids 
 	if err := check.Conversation(scope, conversation); err != nil {
 		return err
 	}
+	ids = slices.DeleteFunc(slices.Clone(ids), state.IsID) // an action stays with its request
 	return s.State.Update(ctx, func(b *state.Batch) error {
 		states, err := b.Points(ids)
 		if err != nil {

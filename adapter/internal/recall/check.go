@@ -41,7 +41,7 @@ func (r *ranking) check(ctx context.Context, hits []*candidate) error {
 func (r *ranking) label(ctx context.Context, c *candidate, stored state.Stored) {
 	var f label.Checked
 	switch {
-	case stored.Record == nil && r.Documents && !c.Message && c.Scope == "": // one with a scope is an unfinished write
+	case stored.Record == nil && r.Documents && r.Unrecorded && !c.Message && c.Scope == "": // one with a scope is an unfinished write
 		f.Memory = api.Memory{ID: c.ID, Text: c.Text, Metadata: c.Metadata, Status: api.Unrecorded}
 	case stored.Live() && r.who.Reads(stored.Memory().Scope) && (!r.Documents || stored.Memory().Role == ""):
 		f = r.Check(ctx, r.snap, r.who, stored, &c.Point)

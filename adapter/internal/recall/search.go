@@ -132,7 +132,7 @@ func (s *search) ask(ctx context.Context, limit int, byWords []string) ([]*answe
 		named, err := s.get(ctx, byWords)
 		return []*answer{named}, err
 	}
-	base := backend.Query{Vector: s.Vector, Scopes: s.who.Scopes(), Documents: s.Documents, Filter: s.Filter, Threshold: s.Threshold, Limit: limit}
+	base := backend.Query{Vector: s.Vector, Scopes: s.who.Scopes(), Documents: s.Documents, ScopedOnly: !s.Unrecorded, Filter: s.Filter, Threshold: s.Threshold, Limit: limit}
 	var queries []backend.Query
 	var answers []*answer
 	for _, on := range shelves {

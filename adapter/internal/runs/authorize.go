@@ -13,6 +13,8 @@ import (
 
 // judged is a call whose result is still to come.
 type judged struct {
+	returned, spoiled bool // it is known to have returned, and untrusted text was seen before that
+
 	call     *gate.Call
 	verdict  *ledger.Record
 	usedHold string // the ID of the approval that it used
@@ -60,9 +62,15 @@ func (s *Service) authorize(ctx context.Context, c api.Call, call *gate.Call, un
 	r.inputs += int64(len(call.Input)) + eventSize
 	j := &judged{call: call}
 	err = r.Commit(ctx, func(b *state.Batch) error {
+		var denial string
 		if unreadable != nil {
+			denial = unreadable.Error()
+		} else if denial, err = s.denial(b.Snapshot, r, call, c.Approval); err != nil {
+			return err
+		}
+		if denial != "" {
 			v := r.newVerdict(call)
-			v.Outcome, v.Reason = gate.Deny, unreadable.Error()
+			v.Outcome, v.Reason = gate.Deny, denial
 			j.verdict = r.Derive(b, b.Keys.NewVerdict(v))
 		} else if verdict.Approval, verdict.Retry, err = s.judge(b, r, j, c.CanRetry); err != nil {
 			return err

@@ -29,6 +29,9 @@ func (s *Service) Begin(ctx context.Context, req api.Request) (_ api.Run, err er
 			return api.Run{}, err
 		}
 	}
+	if err := s.resume(ctx, r); err != nil {
+		return api.Run{}, err
+	}
 	if req.Follows != "" {
 		if err := s.End(ctx, api.Ending{Run: req.Follows}); err != nil {
 			return api.Run{}, err
@@ -40,7 +43,9 @@ func (s *Service) Begin(ctx context.Context, req api.Request) (_ api.Run, err er
 	defer r.Unlock()
 	r.joined = r.Index != nil
 
+	restore := r.asIfAsked()
 	shown, snap, err := s.recollect(ctx, r, req.MinTrust)
+	restore()
 	if err != nil {
 		return api.Run{}, err
 	}
@@ -54,6 +59,12 @@ func (s *Service) Begin(ctx context.Context, req api.Request) (_ api.Run, err er
 		r.SeeInput(snap, r.Reader, api.Input{Text: quoted, Channel: api.External("quoted")})
 	}
 	r.seeRequest(snap, own)
+	if r.message != nil {
+		r.requestID = r.message.PointID
+	}
+	if err := r.seeResumed(snap, &shown); err != nil {
+		return api.Run{}, err
+	}
 	if err := s.register(r); err != nil {
 		return api.Run{}, err
 	}
@@ -74,7 +85,10 @@ func (s *Service) newRun(req api.Request) (*run, error) {
 		case req.Parent != "" && req.Follows != "", req.Follows != "" && !same:
 			return nil, check.Invalid("a run that follows another keeps its scope and its parent")
 		case same:
-			r.model = earlier.model
+			r.model, r.requestID = earlier.model, earlier.requestID
+			if req.Parent != "" {
+				r.resumed = earlier.resumed
+			}
 			r.nested = req.Parent != "" || earlier.nested
 			// A nested run's messages are stored only in a conversation of its own.
 			inParents := req.Conversation == earlier.Conversation && (req.Parent != "" || earlier.silent)

@@ -31,10 +31,13 @@ func (s *Service) End(ctx context.Context, e api.Ending) error {
 	if len(w.Items) > 0 || r.message != nil {
 		_, err = s.write(ctx, r, w, true, nil)
 	}
-	if err == nil && len(w.Items) > 0 || errors.Is(err, api.ErrNoRun) {
+	if (err != nil || len(w.Items) == 0) && !errors.Is(err, api.ErrNoRun) {
+		err = errors.Join(err, unstorable, s.recordUnstored(ctx, r, answer))
+	}
+	if err != nil {
 		return err
 	}
-	return errors.Join(err, unstorable, s.recordUnstored(ctx, r, answer))
+	return r.ask(ctx, e) // last, since a host that gets an error shows no question
 }
 
 // recordUnstored writes what the run saw, when no answer is stored. The user may still read the

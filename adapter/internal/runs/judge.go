@@ -11,8 +11,8 @@ import (
 // newVerdict returns a verdict on a call, with no outcome yet.
 func (r *run) newVerdict(call *gate.Call) state.Verdict {
 	return state.Verdict{
-		Scope: r.Scope, Conversation: r.Conversation, Thread: r.Thread, Via: r.Via, Trust: r.Trust(),
-		Tool: call.Tool, Input: call.Input, Risk: call.Risk,
+		Scope: r.Scope, Conversation: r.Conversation, Thread: r.Thread, Request: r.requestID, Via: r.Via, Trust: r.Trust(),
+		Tool: call.Tool, Input: call.Input, Risk: call.Risk, KeptForOther: call.KeptForOther,
 	}
 }
 

@@ -26,11 +26,26 @@ func (s *Service) Observe(ctx context.Context, result api.Result) (_ string, err
 		return "", r.TaintUnseen(check.NotFound("call awaiting a result", result.Verdict))
 	}
 	delete(r.calls, result.Verdict)
+	if err := r.returned(ctx, result.Alongside); err != nil {
+		return "", r.TaintUnseen(err)
+	}
 	if j.usedHold != "" {
 		if err := s.Approvals.Finish(ctx, j.usedHold, result.Failed); err != nil {
 			return "", r.TaintUnseen(err)
 		}
 	}
+	shown, err := s.shown(ctx, r, j, result)
+	if err == nil {
+		err = r.noteOutcome(ctx, j, shown, result.Failed)
+	}
+	if err != nil {
+		return "", r.TaintUnseen(err)
+	}
+	return shown, nil
+}
+
+// shown returns what the model may be told of a result, once the run has seen it.
+func (s *Service) shown(ctx context.Context, r *run, j *judged, result api.Result) (string, error) {
 	switch {
 	case !j.allowed && result.Text == j.refusal:
 		return result.Text, nil
@@ -41,10 +56,7 @@ func (s *Service) Observe(ctx context.Context, result api.Result) (_ string, err
 	case gate.Empty(result.Text):
 		return result.Text, nil
 	}
-	if err := s.observe(ctx, r, j, result); err != nil {
-		return "", r.TaintUnseen(err)
-	}
-	return result.Text, nil
+	return result.Text, s.observe(ctx, r, j, result)
 }
 
 func (s *Service) observe(ctx context.Context, r *run, j *judged, result api.Result) error {
@@ -74,7 +86,28 @@ func (s *Service) observe(ctx context.Context, r *run, j *judged, result api.Res
 // taintedWhileRunning reports whether untrusted text can have reached a tool after its call was judged:
 // through a store or an agent of its own, or because something that the run had seen was revoked.
 func (m *model) taintedWhileRunning(j *judged, revocations *state.Revocations) bool {
+	if j.returned {
+		return j.spoiled
+	}
 	return m.TaintedSince(j.events, revocations) || m.foreignRuns.Load() != j.foreignRuns || !j.steered && m.Index.Tainted()
+}
+
+// returned notes that the tools of these calls no longer run.
+func (r *run) returned(ctx context.Context, verdicts []string) error {
+	if len(verdicts) == 0 {
+		return nil
+	}
+	snap, err := r.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range verdicts {
+		if j := r.calls[id]; j != nil {
+			j.spoiled = r.taintedWhileRunning(j, snap.Revocations)
+			j.returned = true
+		}
+	}
+	return nil
 }
 
 // seeFacts writes a result's facts, and then shows the run the result: a fact is older than the rest of it.

@@ -41,6 +41,9 @@ type run struct {
 	used    time.Time    // guarded by the registry
 	account
 
+	requestID string // of the message that holds the user's words
+	resumed   *resumption
+
 	queued map[int64]bool // the holds that this run asked for
 }
 

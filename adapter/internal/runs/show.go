@@ -24,7 +24,7 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	vector, recallOff := queryVector(req)
 	var history, recalled []label.Checked
 	if req.History != 0 && r.Conversation != "" && !r.silent {
-		if history, err = s.Recall.History(ctx, snap, r.Reader, max(req.History, 0)); err != nil {
+		if history, err = s.History(ctx, snap, r.Reader, max(req.History, 0)); err != nil {
 			return api.Run{}, nil, err
 		}
 	}

@@ -35,5 +35,8 @@ func (snap *Snapshot) Messages(scope, conversation string, last int) ([]*ledger.
 func (b *Batch) SetHistory(scope, conversation string, positions []int64) {
 	r := b.Keys.newRecord(ledger.History, scope, ledger.Detail{Conversation: conversation})
 	r.Targets, r.Keys = positions, append(r.Keys, b.Keys.Conversation(scope, conversation))
+	if len(positions) == 0 {
+		r.Keys = append(r.Keys, b.Keys.Journal(scope, conversation))
+	}
 	b.Add(r)
 }

@@ -16,6 +16,9 @@ type Hold struct {
 	DecidedAt  time.Time
 	ApprovedAt int64 // the position of the approval
 	UsedAt     int64 // the position of its use
+	StepAt     int64 // the position of its last step; zero if it is undecided
+
+	DeclineReason string
 }
 
 // ID returns the name by which a person decides the hold.
@@ -45,12 +48,13 @@ func (snap *Snapshot) Hold(hold *ledger.Record) (Hold, error) {
 		if state, isStep := stateAfter(r); isStep {
 			h.State = state
 		}
+		h.StepAt = r.Pos
 		switch r.Kind {
 		case ledger.Approve:
 			h.By, h.DecidedAt, h.ApprovedAt = r.Detail.By, r.Time, r.Pos
 			withdrawn = withdrawn || snap.Revocations.Revoked(r)
 		case ledger.Decline:
-			h.By, h.DecidedAt = r.Detail.By, r.Time
+			h.By, h.DecidedAt, h.DeclineReason = r.Detail.By, r.Time, r.Detail.Reason
 		case ledger.Use:
 			h.UsedAt = r.Pos
 		}
@@ -108,5 +112,6 @@ func (snap *Snapshot) Approval(h Hold) (api.Approval, error) {
 		ID: h.ID(), State: h.State, Scope: d.Scope, Conversation: d.Conversation, Tool: d.Tool, Input: d.Input,
 		Risk: d.Risk, Reason: d.Reason, Findings: findings, Verdict: ID(verdict.Pos),
 		Time: h.Record.Time.UTC(), Expires: timeOf(h.Record.Detail.Expires), By: h.By,
+		DeclineReason: h.DeclineReason, Request: d.Request, KeptForOther: d.KeptForOther,
 	}, err
 }

@@ -51,8 +51,8 @@ func (k *Keys) Declined(scope, conversation string, fold prose.Key) ledger.Key {
 }
 
 // DeclineValues is Decline for a person's no: the values that lacked support are born untrusted from then on.
-func (b *Batch) DeclineValues(h Hold, by string, verdict Verdict) {
-	r := b.newStep(ledger.Decline, h, ledger.Detail{By: by})
+func (b *Batch) DeclineValues(h Hold, by, reason string, verdict Verdict) {
+	r := b.newStep(ledger.Decline, h, ledger.Detail{By: by, Reason: reason})
 	for _, f := range verdict.Findings {
 		for _, value := range append(prose.Parts(f.Value), prose.Parse(f.Kind, f.Value)) {
 			if value.Valid() {

@@ -18,6 +18,7 @@ type Verdict struct {
 	Scope        string
 	Conversation string
 	Thread       string // where its order is used: the conversation of the outermost run
+	Request      string // the ID of the user's message
 	Via          string
 	Trust        provenance.Trust // of what the model wrote at the time
 
@@ -26,13 +27,14 @@ type Verdict struct {
 	Risk       provenance.Risk
 	CallDigest ledger.Key // finds the call's holds; zero for an allowed read
 
-	Outcome  gate.Outcome
-	Reason   string
-	Cause    gate.Problem
-	By       string  // who approved it
-	Support  []int64 // the records that vouched
-	Findings []ledger.Finding
-	Values   []ledger.Finding // those of a held call that an approver can have remembered
+	Outcome      gate.Outcome
+	Reason       string
+	Cause        gate.Problem
+	By           string  // who approved it
+	KeptForOther bool    // the user may not decide it in the chat
+	Support      []int64 // the records that vouched
+	Findings     []ledger.Finding
+	Values       []ledger.Finding // those of a held call that an approver can have remembered
 
 	Sightings []ledger.Key // mark the values that a tainted run wrote into it
 	Traced    bool         // they include Keys.Written for each that stood unvouched
@@ -46,7 +48,7 @@ type Verdict struct {
 func VerdictOf(r *ledger.Record) Verdict {
 	d := &r.Detail
 	return Verdict{
-		Scope: d.Scope, Conversation: d.Conversation, Via: d.Via, Trust: r.Trust,
+		Scope: d.Scope, Conversation: d.Conversation, Request: d.Request, KeptForOther: d.KeptForOther, Via: d.Via, Trust: r.Trust,
 		Tool: d.Tool, Input: d.Input, Risk: d.Risk, CallDigest: d.Digest,
 		Outcome: gate.Outcome(d.Outcome), Reason: d.Reason, By: d.By, Support: r.Targets, Findings: d.Findings,
 		Sightings: r.ValueKeys, Traced: d.Traced, Thread: cmp.Or(d.Thread, d.Conversation), Cause: gate.Problem(d.Cause),
@@ -63,7 +65,7 @@ func worthRemembering(value ledger.Finding, findings []ledger.Finding) bool {
 // NewVerdict starts a verdict's record. Facts of the shared scopes may have supported it.
 func (k *Keys) NewVerdict(v Verdict, shared ...string) *ledger.Record {
 	r := k.newRecord(ledger.Verdict, v.Scope, ledger.Detail{
-		Conversation: v.Conversation, Via: v.Via,
+		Conversation: v.Conversation, Request: v.Request, KeptForOther: v.KeptForOther, Via: v.Via,
 		Tool: v.Tool, Input: v.Input, Risk: v.Risk, Digest: v.CallDigest,
 		Outcome: string(v.Outcome), Reason: v.Reason, By: v.By, Findings: v.Findings, Values: v.Values,
 		Cause: string(v.Cause), Traced: v.Traced,
@@ -81,6 +83,9 @@ func (k *Keys) NewVerdict(v Verdict, shared ...string) *ledger.Record {
 		r.Detail.Allowance, r.Keys = v.Allowance, append(r.Keys, k.allowance(v.Scope, v.Tool))
 	}
 	r.Trust, r.Targets, r.ValueKeys = v.Trust, v.Support, v.Sightings
+	if v.inJournal() {
+		r.Keys = append(r.Keys, k.Journal(v.Scope, v.Conversation))
+	}
 	for _, scope := range shared {
 		r.Keys = append(r.Keys, k.Readers(k.Scope(scope)))
 	}

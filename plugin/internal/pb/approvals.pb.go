@@ -22,6 +22,98 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Finding struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Argument      string                 `protobuf:"bytes,1,opt,name=argument" json:"argument,omitempty"`
+	Value         string                 `protobuf:"bytes,2,opt,name=value" json:"value,omitempty"`
+	Kind          string                 `protobuf:"bytes,3,opt,name=kind" json:"kind,omitempty"`
+	Problem       string                 `protobuf:"bytes,4,opt,name=problem" json:"problem,omitempty"`
+	FirstSeen     *Label                 `protobuf:"bytes,5,opt,name=first_seen,json=firstSeen" json:"first_seen,omitempty"`
+	OnRecord      []*Fact                `protobuf:"bytes,6,rep,name=on_record,json=onRecord" json:"on_record,omitempty"`
+	Cause         string                 `protobuf:"bytes,7,opt,name=cause" json:"cause,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Finding) Reset() {
+	*x = Finding{}
+	mi := &file_colorfast_approvals_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Finding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Finding) ProtoMessage() {}
+
+func (x *Finding) ProtoReflect() protoreflect.Message {
+	mi := &file_colorfast_approvals_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Finding.ProtoReflect.Descriptor instead.
+func (*Finding) Descriptor() ([]byte, []int) {
+	return file_colorfast_approvals_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *Finding) GetArgument() string {
+	if x != nil {
+		return x.Argument
+	}
+	return ""
+}
+
+func (x *Finding) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *Finding) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Finding) GetProblem() string {
+	if x != nil {
+		return x.Problem
+	}
+	return ""
+}
+
+func (x *Finding) GetFirstSeen() *Label {
+	if x != nil {
+		return x.FirstSeen
+	}
+	return nil
+}
+
+func (x *Finding) GetOnRecord() []*Fact {
+	if x != nil {
+		return x.OnRecord
+	}
+	return nil
+}
+
+func (x *Finding) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
 type Approval struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id" json:"id,omitempty"`
@@ -37,13 +129,16 @@ type Approval struct {
 	Time          *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time" json:"time,omitempty"`
 	Expires       *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=expires" json:"expires,omitempty"`
 	By            string                 `protobuf:"bytes,13,opt,name=by" json:"by,omitempty"`
+	Request       string                 `protobuf:"bytes,14,opt,name=request" json:"request,omitempty"`
+	DeclineReason string                 `protobuf:"bytes,15,opt,name=decline_reason,json=declineReason" json:"decline_reason,omitempty"`
+	KeptForOther  bool                   `protobuf:"varint,16,opt,name=kept_for_other,json=keptForOther" json:"kept_for_other,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Approval) Reset() {
 	*x = Approval{}
-	mi := &file_colorfast_approvals_proto_msgTypes[0]
+	mi := &file_colorfast_approvals_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -55,7 +150,7 @@ func (x *Approval) String() string {
 func (*Approval) ProtoMessage() {}
 
 func (x *Approval) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_approvals_proto_msgTypes[0]
+	mi := &file_colorfast_approvals_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -68,7 +163,7 @@ func (x *Approval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approval.ProtoReflect.Descriptor instead.
 func (*Approval) Descriptor() ([]byte, []int) {
-	return file_colorfast_approvals_proto_rawDescGZIP(), []int{0}
+	return file_colorfast_approvals_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Approval) GetId() string {
@@ -162,6 +257,27 @@ func (x *Approval) GetBy() string {
 	return ""
 }
 
+func (x *Approval) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *Approval) GetDeclineReason() string {
+	if x != nil {
+		return x.DeclineReason
+	}
+	return ""
+}
+
+func (x *Approval) GetKeptForOther() bool {
+	if x != nil {
+		return x.KeptForOther
+	}
+	return false
+}
+
 type ApprovalQuery struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id" json:"id,omitempty"`
@@ -178,7 +294,7 @@ type ApprovalQuery struct {
 
 func (x *ApprovalQuery) Reset() {
 	*x = ApprovalQuery{}
-	mi := &file_colorfast_approvals_proto_msgTypes[1]
+	mi := &file_colorfast_approvals_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -190,7 +306,7 @@ func (x *ApprovalQuery) String() string {
 func (*ApprovalQuery) ProtoMessage() {}
 
 func (x *ApprovalQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_approvals_proto_msgTypes[1]
+	mi := &file_colorfast_approvals_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -203,7 +319,7 @@ func (x *ApprovalQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalQuery.ProtoReflect.Descriptor instead.
 func (*ApprovalQuery) Descriptor() ([]byte, []int) {
-	return file_colorfast_approvals_proto_rawDescGZIP(), []int{1}
+	return file_colorfast_approvals_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ApprovalQuery) GetId() string {
@@ -270,13 +386,14 @@ type Decision struct {
 	Remember      string                 `protobuf:"bytes,4,opt,name=remember" json:"remember,omitempty"`
 	For           int64                  `protobuf:"varint,5,opt,name=for" json:"for,omitempty"` // nanoseconds
 	If            string                 `protobuf:"bytes,6,opt,name=if" json:"if,omitempty"`
+	Reason        string                 `protobuf:"bytes,7,opt,name=reason" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_colorfast_approvals_proto_msgTypes[2]
+	mi := &file_colorfast_approvals_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -288,7 +405,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_approvals_proto_msgTypes[2]
+	mi := &file_colorfast_approvals_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -301,7 +418,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_colorfast_approvals_proto_rawDescGZIP(), []int{2}
+	return file_colorfast_approvals_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Decision) GetId() string {
@@ -346,6 +463,13 @@ func (x *Decision) GetIf() string {
 	return ""
 }
 
+func (x *Decision) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 type Finishing struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Approval      string                 `protobuf:"bytes,1,opt,name=approval" json:"approval,omitempty"`
@@ -356,7 +480,7 @@ type Finishing struct {
 
 func (x *Finishing) Reset() {
 	*x = Finishing{}
-	mi := &file_colorfast_approvals_proto_msgTypes[3]
+	mi := &file_colorfast_approvals_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -368,7 +492,7 @@ func (x *Finishing) String() string {
 func (*Finishing) ProtoMessage() {}
 
 func (x *Finishing) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_approvals_proto_msgTypes[3]
+	mi := &file_colorfast_approvals_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -381,7 +505,7 @@ func (x *Finishing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finishing.ProtoReflect.Descriptor instead.
 func (*Finishing) Descriptor() ([]byte, []int) {
-	return file_colorfast_approvals_proto_rawDescGZIP(), []int{3}
+	return file_colorfast_approvals_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Finishing) GetApproval() string {
@@ -408,7 +532,7 @@ type ApprovalReply struct {
 
 func (x *ApprovalReply) Reset() {
 	*x = ApprovalReply{}
-	mi := &file_colorfast_approvals_proto_msgTypes[4]
+	mi := &file_colorfast_approvals_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -420,7 +544,7 @@ func (x *ApprovalReply) String() string {
 func (*ApprovalReply) ProtoMessage() {}
 
 func (x *ApprovalReply) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_approvals_proto_msgTypes[4]
+	mi := &file_colorfast_approvals_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -433,7 +557,7 @@ func (x *ApprovalReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalReply.ProtoReflect.Descriptor instead.
 func (*ApprovalReply) Descriptor() ([]byte, []int) {
-	return file_colorfast_approvals_proto_rawDescGZIP(), []int{4}
+	return file_colorfast_approvals_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ApprovalReply) GetError() *Error {
@@ -460,7 +584,7 @@ type ApprovalsReply struct {
 
 func (x *ApprovalsReply) Reset() {
 	*x = ApprovalsReply{}
-	mi := &file_colorfast_approvals_proto_msgTypes[5]
+	mi := &file_colorfast_approvals_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -472,7 +596,7 @@ func (x *ApprovalsReply) String() string {
 func (*ApprovalsReply) ProtoMessage() {}
 
 func (x *ApprovalsReply) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_approvals_proto_msgTypes[5]
+	mi := &file_colorfast_approvals_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -485,7 +609,7 @@ func (x *ApprovalsReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalsReply.ProtoReflect.Descriptor instead.
 func (*ApprovalsReply) Descriptor() ([]byte, []int) {
-	return file_colorfast_approvals_proto_rawDescGZIP(), []int{5}
+	return file_colorfast_approvals_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ApprovalsReply) GetError() *Error {
@@ -506,7 +630,16 @@ var File_colorfast_approvals_proto protoreflect.FileDescriptor
 
 const file_colorfast_approvals_proto_rawDesc = "" +
 	"\n" +
-	"\x19colorfast/approvals.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x14colorfast/runs.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa5\x03\n" +
+	"\x19colorfast/approvals.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf2\x01\n" +
+	"\aFinding\x12\x1a\n" +
+	"\bargument\x18\x01 \x01(\tR\bargument\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\x12\x12\n" +
+	"\x04kind\x18\x03 \x01(\tR\x04kind\x12\x18\n" +
+	"\aproblem\x18\x04 \x01(\tR\aproblem\x129\n" +
+	"\n" +
+	"first_seen\x18\x05 \x01(\v2\x1a.colorfast.plugin.v2.LabelR\tfirstSeen\x126\n" +
+	"\ton_record\x18\x06 \x03(\v2\x19.colorfast.plugin.v2.FactR\bonRecord\x12\x14\n" +
+	"\x05cause\x18\a \x01(\tR\x05cause\"\x8c\x04\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\x12\x14\n" +
@@ -521,7 +654,10 @@ const file_colorfast_approvals_proto_rawDesc = "" +
 	" \x01(\tR\averdict\x12.\n" +
 	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x124\n" +
 	"\aexpires\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12\x0e\n" +
-	"\x02by\x18\r \x01(\tR\x02by\"\xbd\x01\n" +
+	"\x02by\x18\r \x01(\tR\x02by\x12\x18\n" +
+	"\arequest\x18\x0e \x01(\tR\arequest\x12%\n" +
+	"\x0edecline_reason\x18\x0f \x01(\tR\rdeclineReason\x12$\n" +
+	"\x0ekept_for_other\x18\x10 \x01(\bR\fkeptForOther\"\xbd\x01\n" +
 	"\rApprovalQuery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05scope\x18\x02 \x01(\tR\x05scope\x12\x16\n" +
@@ -530,14 +666,15 @@ const file_colorfast_approvals_proto_rawDesc = "" +
 	"\x05order\x18\x05 \x01(\tR\x05order\x12\x18\n" +
 	"\areverse\x18\x06 \x01(\bR\areverse\x12\x14\n" +
 	"\x05after\x18\a \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\b \x01(\x03R\x05limit\"\x82\x01\n" +
+	"\x05limit\x18\b \x01(\x03R\x05limit\"\x9a\x01\n" +
 	"\bDecision\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aapprove\x18\x02 \x01(\bR\aapprove\x12\x0e\n" +
 	"\x02by\x18\x03 \x01(\tR\x02by\x12\x1a\n" +
 	"\bremember\x18\x04 \x01(\tR\bremember\x12\x10\n" +
 	"\x03for\x18\x05 \x01(\x03R\x03for\x12\x0e\n" +
-	"\x02if\x18\x06 \x01(\tR\x02if\"?\n" +
+	"\x02if\x18\x06 \x01(\tR\x02if\x12\x16\n" +
+	"\x06reason\x18\a \x01(\tR\x06reason\"?\n" +
 	"\tFinishing\x12\x1a\n" +
 	"\bapproval\x18\x01 \x01(\tR\bapproval\x12\x16\n" +
 	"\x06failed\x18\x02 \x01(\bR\x06failed\"v\n" +
@@ -567,49 +704,53 @@ func file_colorfast_approvals_proto_rawDescGZIP() []byte {
 	return file_colorfast_approvals_proto_rawDescData
 }
 
-var file_colorfast_approvals_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_colorfast_approvals_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_colorfast_approvals_proto_goTypes = []any{
-	(*Approval)(nil),              // 0: colorfast.plugin.v2.Approval
-	(*ApprovalQuery)(nil),         // 1: colorfast.plugin.v2.ApprovalQuery
-	(*Decision)(nil),              // 2: colorfast.plugin.v2.Decision
-	(*Finishing)(nil),             // 3: colorfast.plugin.v2.Finishing
-	(*ApprovalReply)(nil),         // 4: colorfast.plugin.v2.ApprovalReply
-	(*ApprovalsReply)(nil),        // 5: colorfast.plugin.v2.ApprovalsReply
-	(Risk)(0),                     // 6: colorfast.plugin.v2.Risk
-	(*Finding)(nil),               // 7: colorfast.plugin.v2.Finding
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*Error)(nil),                 // 9: colorfast.plugin.v2.Error
-	(*Ref)(nil),                   // 10: colorfast.plugin.v2.Ref
-	(*Signed)(nil),                // 11: colorfast.plugin.v2.Signed
-	(*Reply)(nil),                 // 12: colorfast.plugin.v2.Reply
-	(*MemoryReply)(nil),           // 13: colorfast.plugin.v2.MemoryReply
+	(*Finding)(nil),               // 0: colorfast.plugin.v2.Finding
+	(*Approval)(nil),              // 1: colorfast.plugin.v2.Approval
+	(*ApprovalQuery)(nil),         // 2: colorfast.plugin.v2.ApprovalQuery
+	(*Decision)(nil),              // 3: colorfast.plugin.v2.Decision
+	(*Finishing)(nil),             // 4: colorfast.plugin.v2.Finishing
+	(*ApprovalReply)(nil),         // 5: colorfast.plugin.v2.ApprovalReply
+	(*ApprovalsReply)(nil),        // 6: colorfast.plugin.v2.ApprovalsReply
+	(*Label)(nil),                 // 7: colorfast.plugin.v2.Label
+	(*Fact)(nil),                  // 8: colorfast.plugin.v2.Fact
+	(Risk)(0),                     // 9: colorfast.plugin.v2.Risk
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*Error)(nil),                 // 11: colorfast.plugin.v2.Error
+	(*Ref)(nil),                   // 12: colorfast.plugin.v2.Ref
+	(*Signed)(nil),                // 13: colorfast.plugin.v2.Signed
+	(*Reply)(nil),                 // 14: colorfast.plugin.v2.Reply
+	(*MemoryReply)(nil),           // 15: colorfast.plugin.v2.MemoryReply
 }
 var file_colorfast_approvals_proto_depIdxs = []int32{
-	6,  // 0: colorfast.plugin.v2.Approval.risk:type_name -> colorfast.plugin.v2.Risk
-	7,  // 1: colorfast.plugin.v2.Approval.findings:type_name -> colorfast.plugin.v2.Finding
-	8,  // 2: colorfast.plugin.v2.Approval.time:type_name -> google.protobuf.Timestamp
-	8,  // 3: colorfast.plugin.v2.Approval.expires:type_name -> google.protobuf.Timestamp
-	9,  // 4: colorfast.plugin.v2.ApprovalReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 5: colorfast.plugin.v2.ApprovalReply.value:type_name -> colorfast.plugin.v2.Approval
-	9,  // 6: colorfast.plugin.v2.ApprovalsReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 7: colorfast.plugin.v2.ApprovalsReply.value:type_name -> colorfast.plugin.v2.Approval
-	10, // 8: colorfast.plugin.v2.Approvals.Hold:input_type -> colorfast.plugin.v2.Ref
-	1,  // 9: colorfast.plugin.v2.Approvals.Approvals:input_type -> colorfast.plugin.v2.ApprovalQuery
-	2,  // 10: colorfast.plugin.v2.Approvals.Decide:input_type -> colorfast.plugin.v2.Decision
-	10, // 11: colorfast.plugin.v2.Approvals.Claim:input_type -> colorfast.plugin.v2.Ref
-	3,  // 12: colorfast.plugin.v2.Approvals.Finish:input_type -> colorfast.plugin.v2.Finishing
-	11, // 13: colorfast.plugin.v2.Approvals.Endorse:input_type -> colorfast.plugin.v2.Signed
-	4,  // 14: colorfast.plugin.v2.Approvals.Hold:output_type -> colorfast.plugin.v2.ApprovalReply
-	5,  // 15: colorfast.plugin.v2.Approvals.Approvals:output_type -> colorfast.plugin.v2.ApprovalsReply
-	4,  // 16: colorfast.plugin.v2.Approvals.Decide:output_type -> colorfast.plugin.v2.ApprovalReply
-	4,  // 17: colorfast.plugin.v2.Approvals.Claim:output_type -> colorfast.plugin.v2.ApprovalReply
-	12, // 18: colorfast.plugin.v2.Approvals.Finish:output_type -> colorfast.plugin.v2.Reply
-	13, // 19: colorfast.plugin.v2.Approvals.Endorse:output_type -> colorfast.plugin.v2.MemoryReply
-	14, // [14:20] is the sub-list for method output_type
-	8,  // [8:14] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	7,  // 0: colorfast.plugin.v2.Finding.first_seen:type_name -> colorfast.plugin.v2.Label
+	8,  // 1: colorfast.plugin.v2.Finding.on_record:type_name -> colorfast.plugin.v2.Fact
+	9,  // 2: colorfast.plugin.v2.Approval.risk:type_name -> colorfast.plugin.v2.Risk
+	0,  // 3: colorfast.plugin.v2.Approval.findings:type_name -> colorfast.plugin.v2.Finding
+	10, // 4: colorfast.plugin.v2.Approval.time:type_name -> google.protobuf.Timestamp
+	10, // 5: colorfast.plugin.v2.Approval.expires:type_name -> google.protobuf.Timestamp
+	11, // 6: colorfast.plugin.v2.ApprovalReply.error:type_name -> colorfast.plugin.v2.Error
+	1,  // 7: colorfast.plugin.v2.ApprovalReply.value:type_name -> colorfast.plugin.v2.Approval
+	11, // 8: colorfast.plugin.v2.ApprovalsReply.error:type_name -> colorfast.plugin.v2.Error
+	1,  // 9: colorfast.plugin.v2.ApprovalsReply.value:type_name -> colorfast.plugin.v2.Approval
+	12, // 10: colorfast.plugin.v2.Approvals.Hold:input_type -> colorfast.plugin.v2.Ref
+	2,  // 11: colorfast.plugin.v2.Approvals.Approvals:input_type -> colorfast.plugin.v2.ApprovalQuery
+	3,  // 12: colorfast.plugin.v2.Approvals.Decide:input_type -> colorfast.plugin.v2.Decision
+	12, // 13: colorfast.plugin.v2.Approvals.Claim:input_type -> colorfast.plugin.v2.Ref
+	4,  // 14: colorfast.plugin.v2.Approvals.Finish:input_type -> colorfast.plugin.v2.Finishing
+	13, // 15: colorfast.plugin.v2.Approvals.Endorse:input_type -> colorfast.plugin.v2.Signed
+	5,  // 16: colorfast.plugin.v2.Approvals.Hold:output_type -> colorfast.plugin.v2.ApprovalReply
+	6,  // 17: colorfast.plugin.v2.Approvals.Approvals:output_type -> colorfast.plugin.v2.ApprovalsReply
+	5,  // 18: colorfast.plugin.v2.Approvals.Decide:output_type -> colorfast.plugin.v2.ApprovalReply
+	5,  // 19: colorfast.plugin.v2.Approvals.Claim:output_type -> colorfast.plugin.v2.ApprovalReply
+	14, // 20: colorfast.plugin.v2.Approvals.Finish:output_type -> colorfast.plugin.v2.Reply
+	15, // 21: colorfast.plugin.v2.Approvals.Endorse:output_type -> colorfast.plugin.v2.MemoryReply
+	16, // [16:22] is the sub-list for method output_type
+	10, // [10:16] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_colorfast_approvals_proto_init() }
@@ -618,7 +759,6 @@ func file_colorfast_approvals_proto_init() {
 		return
 	}
 	file_colorfast_common_proto_init()
-	file_colorfast_runs_proto_init()
 	file_colorfast_store_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -626,7 +766,7 @@ func file_colorfast_approvals_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_colorfast_approvals_proto_rawDesc), len(file_colorfast_approvals_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -90,6 +90,9 @@ type Request struct {
 	Parent        string                 `protobuf:"bytes,13,opt,name=parent" json:"parent,omitempty"`
 	Follows       string                 `protobuf:"bytes,14,opt,name=follows" json:"follows,omitempty"`
 	QueryVector   []float32              `protobuf:"fixed32,15,rep,packed,name=query_vector,json=queryVector" json:"query_vector,omitempty"`
+	Resume        string                 `protobuf:"bytes,16,opt,name=resume" json:"resume,omitempty"`
+	Confirms      bool                   `protobuf:"varint,17,opt,name=confirms" json:"confirms,omitempty"`
+	Once          bool                   `protobuf:"varint,18,opt,name=once" json:"once,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -229,6 +232,27 @@ func (x *Request) GetQueryVector() []float32 {
 	return nil
 }
 
+func (x *Request) GetResume() string {
+	if x != nil {
+		return x.Resume
+	}
+	return ""
+}
+
+func (x *Request) GetConfirms() bool {
+	if x != nil {
+		return x.Confirms
+	}
+	return false
+}
+
+func (x *Request) GetOnce() bool {
+	if x != nil {
+		return x.Once
+	}
+	return false
+}
+
 type Run struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id" json:"id,omitempty"`
@@ -236,6 +260,8 @@ type Run struct {
 	Recalled      []*Memory              `protobuf:"bytes,3,rep,name=recalled" json:"recalled,omitempty"`
 	Tainted       bool                   `protobuf:"varint,4,opt,name=tainted" json:"tainted,omitempty"`
 	RecallOff     bool                   `protobuf:"varint,5,opt,name=recall_off,json=recallOff" json:"recall_off,omitempty"`
+	Held          []*Approval            `protobuf:"bytes,6,rep,name=held" json:"held,omitempty"`
+	Request       string                 `protobuf:"bytes,7,opt,name=request" json:"request,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -305,6 +331,20 @@ func (x *Run) GetRecallOff() bool {
 	return false
 }
 
+func (x *Run) GetHeld() []*Approval {
+	if x != nil {
+		return x.Held
+	}
+	return nil
+}
+
+func (x *Run) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
 type Sight struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Run           string                 `protobuf:"bytes,1,opt,name=run" json:"run,omitempty"`
@@ -364,6 +404,7 @@ type Call struct {
 	Input         string                 `protobuf:"bytes,3,opt,name=input" json:"input,omitempty"`
 	Cites         []string               `protobuf:"bytes,4,rep,name=cites" json:"cites,omitempty"`
 	CanRetry      bool                   `protobuf:"varint,5,opt,name=can_retry,json=canRetry" json:"can_retry,omitempty"`
+	Approval      string                 `protobuf:"bytes,6,opt,name=approval" json:"approval,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -431,6 +472,13 @@ func (x *Call) GetCanRetry() bool {
 		return x.CanRetry
 	}
 	return false
+}
+
+func (x *Call) GetApproval() string {
+	if x != nil {
+		return x.Approval
+	}
+	return ""
 }
 
 type Verdict struct {
@@ -581,111 +629,20 @@ func (x *Verdict) GetBelieved() bool {
 	return false
 }
 
-type Finding struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Argument      string                 `protobuf:"bytes,1,opt,name=argument" json:"argument,omitempty"`
-	Value         string                 `protobuf:"bytes,2,opt,name=value" json:"value,omitempty"`
-	Kind          string                 `protobuf:"bytes,3,opt,name=kind" json:"kind,omitempty"`
-	Problem       string                 `protobuf:"bytes,4,opt,name=problem" json:"problem,omitempty"`
-	FirstSeen     *Label                 `protobuf:"bytes,5,opt,name=first_seen,json=firstSeen" json:"first_seen,omitempty"`
-	OnRecord      []*Fact                `protobuf:"bytes,6,rep,name=on_record,json=onRecord" json:"on_record,omitempty"`
-	Cause         string                 `protobuf:"bytes,7,opt,name=cause" json:"cause,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Finding) Reset() {
-	*x = Finding{}
-	mi := &file_colorfast_runs_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Finding) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Finding) ProtoMessage() {}
-
-func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_runs_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Finding.ProtoReflect.Descriptor instead.
-func (*Finding) Descriptor() ([]byte, []int) {
-	return file_colorfast_runs_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *Finding) GetArgument() string {
-	if x != nil {
-		return x.Argument
-	}
-	return ""
-}
-
-func (x *Finding) GetValue() string {
-	if x != nil {
-		return x.Value
-	}
-	return ""
-}
-
-func (x *Finding) GetKind() string {
-	if x != nil {
-		return x.Kind
-	}
-	return ""
-}
-
-func (x *Finding) GetProblem() string {
-	if x != nil {
-		return x.Problem
-	}
-	return ""
-}
-
-func (x *Finding) GetFirstSeen() *Label {
-	if x != nil {
-		return x.FirstSeen
-	}
-	return nil
-}
-
-func (x *Finding) GetOnRecord() []*Fact {
-	if x != nil {
-		return x.OnRecord
-	}
-	return nil
-}
-
-func (x *Finding) GetCause() string {
-	if x != nil {
-		return x.Cause
-	}
-	return ""
-}
-
 type Result struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Run           string                 `protobuf:"bytes,1,opt,name=run" json:"run,omitempty"`
 	Verdict       string                 `protobuf:"bytes,2,opt,name=verdict" json:"verdict,omitempty"`
 	Text          string                 `protobuf:"bytes,3,opt,name=text" json:"text,omitempty"`
 	Failed        bool                   `protobuf:"varint,4,opt,name=failed" json:"failed,omitempty"`
+	Alongside     []string               `protobuf:"bytes,5,rep,name=alongside" json:"alongside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_colorfast_runs_proto_msgTypes[7]
+	mi := &file_colorfast_runs_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -697,7 +654,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_runs_proto_msgTypes[7]
+	mi := &file_colorfast_runs_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -710,7 +667,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_colorfast_runs_proto_rawDescGZIP(), []int{7}
+	return file_colorfast_runs_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Result) GetRun() string {
@@ -741,18 +698,27 @@ func (x *Result) GetFailed() bool {
 	return false
 }
 
+func (x *Result) GetAlongside() []string {
+	if x != nil {
+		return x.Alongside
+	}
+	return nil
+}
+
 type Ending struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Run           string                 `protobuf:"bytes,1,opt,name=run" json:"run,omitempty"`
 	Answer        string                 `protobuf:"bytes,2,opt,name=answer" json:"answer,omitempty"`
 	Vector        []float32              `protobuf:"fixed32,3,rep,packed,name=vector" json:"vector,omitempty"`
+	Question      string                 `protobuf:"bytes,4,opt,name=question" json:"question,omitempty"`
+	Asked         []string               `protobuf:"bytes,5,rep,name=asked" json:"asked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Ending) Reset() {
 	*x = Ending{}
-	mi := &file_colorfast_runs_proto_msgTypes[8]
+	mi := &file_colorfast_runs_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -764,7 +730,7 @@ func (x *Ending) String() string {
 func (*Ending) ProtoMessage() {}
 
 func (x *Ending) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_runs_proto_msgTypes[8]
+	mi := &file_colorfast_runs_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -777,7 +743,7 @@ func (x *Ending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ending.ProtoReflect.Descriptor instead.
 func (*Ending) Descriptor() ([]byte, []int) {
-	return file_colorfast_runs_proto_rawDescGZIP(), []int{8}
+	return file_colorfast_runs_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Ending) GetRun() string {
@@ -801,6 +767,20 @@ func (x *Ending) GetVector() []float32 {
 	return nil
 }
 
+func (x *Ending) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *Ending) GetAsked() []string {
+	if x != nil {
+		return x.Asked
+	}
+	return nil
+}
+
 type RunReply struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Error         *Error                 `protobuf:"bytes,1,opt,name=error" json:"error,omitempty"`
@@ -811,7 +791,7 @@ type RunReply struct {
 
 func (x *RunReply) Reset() {
 	*x = RunReply{}
-	mi := &file_colorfast_runs_proto_msgTypes[9]
+	mi := &file_colorfast_runs_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -823,7 +803,7 @@ func (x *RunReply) String() string {
 func (*RunReply) ProtoMessage() {}
 
 func (x *RunReply) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_runs_proto_msgTypes[9]
+	mi := &file_colorfast_runs_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -836,7 +816,7 @@ func (x *RunReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunReply.ProtoReflect.Descriptor instead.
 func (*RunReply) Descriptor() ([]byte, []int) {
-	return file_colorfast_runs_proto_rawDescGZIP(), []int{9}
+	return file_colorfast_runs_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RunReply) GetError() *Error {
@@ -863,7 +843,7 @@ type VerdictReply struct {
 
 func (x *VerdictReply) Reset() {
 	*x = VerdictReply{}
-	mi := &file_colorfast_runs_proto_msgTypes[10]
+	mi := &file_colorfast_runs_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -875,7 +855,7 @@ func (x *VerdictReply) String() string {
 func (*VerdictReply) ProtoMessage() {}
 
 func (x *VerdictReply) ProtoReflect() protoreflect.Message {
-	mi := &file_colorfast_runs_proto_msgTypes[10]
+	mi := &file_colorfast_runs_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -888,7 +868,7 @@ func (x *VerdictReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerdictReply.ProtoReflect.Descriptor instead.
 func (*VerdictReply) Descriptor() ([]byte, []int) {
-	return file_colorfast_runs_proto_rawDescGZIP(), []int{10}
+	return file_colorfast_runs_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *VerdictReply) GetError() *Error {
@@ -909,10 +889,10 @@ var File_colorfast_runs_proto protoreflect.FileDescriptor
 
 const file_colorfast_runs_proto_rawDesc = "" +
 	"\n" +
-	"\x14colorfast/runs.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\"S\n" +
+	"\x14colorfast/runs.proto\x12\x13colorfast.plugin.v2\x1a\x19colorfast/approvals.proto\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\"S\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x126\n" +
-	"\achannel\x18\x02 \x01(\v2\x1c.colorfast.plugin.v2.ChannelR\achannel\"\xe1\x03\n" +
+	"\achannel\x18\x02 \x01(\v2\x1c.colorfast.plugin.v2.ChannelR\achannel\"\xa9\x04\n" +
 	"\aRequest\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x16\n" +
@@ -929,23 +909,29 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\x05blind\x18\f \x01(\bR\x05blind\x12\x16\n" +
 	"\x06parent\x18\r \x01(\tR\x06parent\x12\x18\n" +
 	"\afollows\x18\x0e \x01(\tR\afollows\x12!\n" +
-	"\fquery_vector\x18\x0f \x03(\x02R\vqueryVector\"\xbe\x01\n" +
+	"\fquery_vector\x18\x0f \x03(\x02R\vqueryVector\x12\x16\n" +
+	"\x06resume\x18\x10 \x01(\tR\x06resume\x12\x1a\n" +
+	"\bconfirms\x18\x11 \x01(\bR\bconfirms\x12\x12\n" +
+	"\x04once\x18\x12 \x01(\bR\x04once\"\x8b\x02\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x125\n" +
 	"\ahistory\x18\x02 \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\ahistory\x127\n" +
 	"\brecalled\x18\x03 \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\brecalled\x12\x18\n" +
 	"\atainted\x18\x04 \x01(\bR\atainted\x12\x1d\n" +
 	"\n" +
-	"recall_off\x18\x05 \x01(\bR\trecallOff\"M\n" +
+	"recall_off\x18\x05 \x01(\bR\trecallOff\x121\n" +
+	"\x04held\x18\x06 \x03(\v2\x1d.colorfast.plugin.v2.ApprovalR\x04held\x12\x18\n" +
+	"\arequest\x18\a \x01(\tR\arequest\"M\n" +
 	"\x05Sight\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x122\n" +
-	"\x06inputs\x18\x02 \x03(\v2\x1a.colorfast.plugin.v2.InputR\x06inputs\"u\n" +
+	"\x06inputs\x18\x02 \x03(\v2\x1a.colorfast.plugin.v2.InputR\x06inputs\"\x91\x01\n" +
 	"\x04Call\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05input\x18\x03 \x01(\tR\x05input\x12\x14\n" +
 	"\x05cites\x18\x04 \x03(\tR\x05cites\x12\x1b\n" +
-	"\tcan_retry\x18\x05 \x01(\bR\bcanRetry\"\x90\x03\n" +
+	"\tcan_retry\x18\x05 \x01(\bR\bcanRetry\x12\x1a\n" +
+	"\bapproval\x18\x06 \x01(\tR\bapproval\"\x90\x03\n" +
 	"\aVerdict\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
@@ -961,25 +947,19 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\x05retry\x18\v \x01(\bR\x05retry\x12\x14\n" +
 	"\x05cause\x18\f \x01(\tR\x05cause\x12\x18\n" +
 	"\atainted\x18\r \x01(\bR\atainted\x12\x1a\n" +
-	"\bbelieved\x18\x0e \x01(\bR\bbelieved\"\xf2\x01\n" +
-	"\aFinding\x12\x1a\n" +
-	"\bargument\x18\x01 \x01(\tR\bargument\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\x12\x12\n" +
-	"\x04kind\x18\x03 \x01(\tR\x04kind\x12\x18\n" +
-	"\aproblem\x18\x04 \x01(\tR\aproblem\x129\n" +
-	"\n" +
-	"first_seen\x18\x05 \x01(\v2\x1a.colorfast.plugin.v2.LabelR\tfirstSeen\x126\n" +
-	"\ton_record\x18\x06 \x03(\v2\x19.colorfast.plugin.v2.FactR\bonRecord\x12\x14\n" +
-	"\x05cause\x18\a \x01(\tR\x05cause\"`\n" +
+	"\bbelieved\x18\x0e \x01(\bR\bbelieved\"~\n" +
 	"\x06Result\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
 	"\averdict\x18\x02 \x01(\tR\averdict\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x16\n" +
-	"\x06failed\x18\x04 \x01(\bR\x06failed\"J\n" +
+	"\x06failed\x18\x04 \x01(\bR\x06failed\x12\x1c\n" +
+	"\talongside\x18\x05 \x03(\tR\talongside\"|\n" +
 	"\x06Ending\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12\x16\n" +
-	"\x06vector\x18\x03 \x03(\x02R\x06vector\"l\n" +
+	"\x06vector\x18\x03 \x03(\x02R\x06vector\x12\x1a\n" +
+	"\bquestion\x18\x04 \x01(\tR\bquestion\x12\x14\n" +
+	"\x05asked\x18\x05 \x03(\tR\x05asked\"l\n" +
 	"\bRunReply\x120\n" +
 	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x12.\n" +
 	"\x05value\x18\x02 \x01(\v2\x18.colorfast.plugin.v2.RunR\x05value\"t\n" +
@@ -1006,7 +986,7 @@ func file_colorfast_runs_proto_rawDescGZIP() []byte {
 	return file_colorfast_runs_proto_rawDescData
 }
 
-var file_colorfast_runs_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_colorfast_runs_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_colorfast_runs_proto_goTypes = []any{
 	(*Input)(nil),        // 0: colorfast.plugin.v2.Input
 	(*Request)(nil),      // 1: colorfast.plugin.v2.Request
@@ -1014,55 +994,53 @@ var file_colorfast_runs_proto_goTypes = []any{
 	(*Sight)(nil),        // 3: colorfast.plugin.v2.Sight
 	(*Call)(nil),         // 4: colorfast.plugin.v2.Call
 	(*Verdict)(nil),      // 5: colorfast.plugin.v2.Verdict
-	(*Finding)(nil),      // 6: colorfast.plugin.v2.Finding
-	(*Result)(nil),       // 7: colorfast.plugin.v2.Result
-	(*Ending)(nil),       // 8: colorfast.plugin.v2.Ending
-	(*RunReply)(nil),     // 9: colorfast.plugin.v2.RunReply
-	(*VerdictReply)(nil), // 10: colorfast.plugin.v2.VerdictReply
-	(*Channel)(nil),      // 11: colorfast.plugin.v2.Channel
-	(Trust)(0),           // 12: colorfast.plugin.v2.Trust
-	(*Memory)(nil),       // 13: colorfast.plugin.v2.Memory
+	(*Result)(nil),       // 6: colorfast.plugin.v2.Result
+	(*Ending)(nil),       // 7: colorfast.plugin.v2.Ending
+	(*RunReply)(nil),     // 8: colorfast.plugin.v2.RunReply
+	(*VerdictReply)(nil), // 9: colorfast.plugin.v2.VerdictReply
+	(*Channel)(nil),      // 10: colorfast.plugin.v2.Channel
+	(Trust)(0),           // 11: colorfast.plugin.v2.Trust
+	(*Memory)(nil),       // 12: colorfast.plugin.v2.Memory
+	(*Approval)(nil),     // 13: colorfast.plugin.v2.Approval
 	(Risk)(0),            // 14: colorfast.plugin.v2.Risk
-	(*Label)(nil),        // 15: colorfast.plugin.v2.Label
-	(*Fact)(nil),         // 16: colorfast.plugin.v2.Fact
-	(*Error)(nil),        // 17: colorfast.plugin.v2.Error
-	(*Ref)(nil),          // 18: colorfast.plugin.v2.Ref
-	(*Reply)(nil),        // 19: colorfast.plugin.v2.Reply
-	(*TextReply)(nil),    // 20: colorfast.plugin.v2.TextReply
+	(*Finding)(nil),      // 15: colorfast.plugin.v2.Finding
+	(*Error)(nil),        // 16: colorfast.plugin.v2.Error
+	(*Ref)(nil),          // 17: colorfast.plugin.v2.Ref
+	(*Reply)(nil),        // 18: colorfast.plugin.v2.Reply
+	(*TextReply)(nil),    // 19: colorfast.plugin.v2.TextReply
 }
 var file_colorfast_runs_proto_depIdxs = []int32{
-	11, // 0: colorfast.plugin.v2.Input.channel:type_name -> colorfast.plugin.v2.Channel
-	11, // 1: colorfast.plugin.v2.Request.channel:type_name -> colorfast.plugin.v2.Channel
+	10, // 0: colorfast.plugin.v2.Input.channel:type_name -> colorfast.plugin.v2.Channel
+	10, // 1: colorfast.plugin.v2.Request.channel:type_name -> colorfast.plugin.v2.Channel
 	0,  // 2: colorfast.plugin.v2.Request.inputs:type_name -> colorfast.plugin.v2.Input
-	12, // 3: colorfast.plugin.v2.Request.min_trust:type_name -> colorfast.plugin.v2.Trust
-	13, // 4: colorfast.plugin.v2.Run.history:type_name -> colorfast.plugin.v2.Memory
-	13, // 5: colorfast.plugin.v2.Run.recalled:type_name -> colorfast.plugin.v2.Memory
-	0,  // 6: colorfast.plugin.v2.Sight.inputs:type_name -> colorfast.plugin.v2.Input
-	14, // 7: colorfast.plugin.v2.Verdict.risk:type_name -> colorfast.plugin.v2.Risk
-	6,  // 8: colorfast.plugin.v2.Verdict.findings:type_name -> colorfast.plugin.v2.Finding
-	15, // 9: colorfast.plugin.v2.Finding.first_seen:type_name -> colorfast.plugin.v2.Label
-	16, // 10: colorfast.plugin.v2.Finding.on_record:type_name -> colorfast.plugin.v2.Fact
-	17, // 11: colorfast.plugin.v2.RunReply.error:type_name -> colorfast.plugin.v2.Error
-	2,  // 12: colorfast.plugin.v2.RunReply.value:type_name -> colorfast.plugin.v2.Run
-	17, // 13: colorfast.plugin.v2.VerdictReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 14: colorfast.plugin.v2.VerdictReply.value:type_name -> colorfast.plugin.v2.Verdict
-	1,  // 15: colorfast.plugin.v2.Runs.Begin:input_type -> colorfast.plugin.v2.Request
-	3,  // 16: colorfast.plugin.v2.Runs.See:input_type -> colorfast.plugin.v2.Sight
-	4,  // 17: colorfast.plugin.v2.Runs.Authorize:input_type -> colorfast.plugin.v2.Call
-	7,  // 18: colorfast.plugin.v2.Runs.Observe:input_type -> colorfast.plugin.v2.Result
-	18, // 19: colorfast.plugin.v2.Runs.Retry:input_type -> colorfast.plugin.v2.Ref
-	8,  // 20: colorfast.plugin.v2.Runs.End:input_type -> colorfast.plugin.v2.Ending
-	9,  // 21: colorfast.plugin.v2.Runs.Begin:output_type -> colorfast.plugin.v2.RunReply
-	19, // 22: colorfast.plugin.v2.Runs.See:output_type -> colorfast.plugin.v2.Reply
-	10, // 23: colorfast.plugin.v2.Runs.Authorize:output_type -> colorfast.plugin.v2.VerdictReply
-	20, // 24: colorfast.plugin.v2.Runs.Observe:output_type -> colorfast.plugin.v2.TextReply
-	9,  // 25: colorfast.plugin.v2.Runs.Retry:output_type -> colorfast.plugin.v2.RunReply
-	19, // 26: colorfast.plugin.v2.Runs.End:output_type -> colorfast.plugin.v2.Reply
-	21, // [21:27] is the sub-list for method output_type
-	15, // [15:21] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	11, // 3: colorfast.plugin.v2.Request.min_trust:type_name -> colorfast.plugin.v2.Trust
+	12, // 4: colorfast.plugin.v2.Run.history:type_name -> colorfast.plugin.v2.Memory
+	12, // 5: colorfast.plugin.v2.Run.recalled:type_name -> colorfast.plugin.v2.Memory
+	13, // 6: colorfast.plugin.v2.Run.held:type_name -> colorfast.plugin.v2.Approval
+	0,  // 7: colorfast.plugin.v2.Sight.inputs:type_name -> colorfast.plugin.v2.Input
+	14, // 8: colorfast.plugin.v2.Verdict.risk:type_name -> colorfast.plugin.v2.Risk
+	15, // 9: colorfast.plugin.v2.Verdict.findings:type_name -> colorfast.plugin.v2.Finding
+	16, // 10: colorfast.plugin.v2.RunReply.error:type_name -> colorfast.plugin.v2.Error
+	2,  // 11: colorfast.plugin.v2.RunReply.value:type_name -> colorfast.plugin.v2.Run
+	16, // 12: colorfast.plugin.v2.VerdictReply.error:type_name -> colorfast.plugin.v2.Error
+	5,  // 13: colorfast.plugin.v2.VerdictReply.value:type_name -> colorfast.plugin.v2.Verdict
+	1,  // 14: colorfast.plugin.v2.Runs.Begin:input_type -> colorfast.plugin.v2.Request
+	3,  // 15: colorfast.plugin.v2.Runs.See:input_type -> colorfast.plugin.v2.Sight
+	4,  // 16: colorfast.plugin.v2.Runs.Authorize:input_type -> colorfast.plugin.v2.Call
+	6,  // 17: colorfast.plugin.v2.Runs.Observe:input_type -> colorfast.plugin.v2.Result
+	17, // 18: colorfast.plugin.v2.Runs.Retry:input_type -> colorfast.plugin.v2.Ref
+	7,  // 19: colorfast.plugin.v2.Runs.End:input_type -> colorfast.plugin.v2.Ending
+	8,  // 20: colorfast.plugin.v2.Runs.Begin:output_type -> colorfast.plugin.v2.RunReply
+	18, // 21: colorfast.plugin.v2.Runs.See:output_type -> colorfast.plugin.v2.Reply
+	9,  // 22: colorfast.plugin.v2.Runs.Authorize:output_type -> colorfast.plugin.v2.VerdictReply
+	19, // 23: colorfast.plugin.v2.Runs.Observe:output_type -> colorfast.plugin.v2.TextReply
+	8,  // 24: colorfast.plugin.v2.Runs.Retry:output_type -> colorfast.plugin.v2.RunReply
+	18, // 25: colorfast.plugin.v2.Runs.End:output_type -> colorfast.plugin.v2.Reply
+	20, // [20:26] is the sub-list for method output_type
+	14, // [14:20] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_colorfast_runs_proto_init() }
@@ -1070,6 +1048,7 @@ func file_colorfast_runs_proto_init() {
 	if File_colorfast_runs_proto != nil {
 		return
 	}
+	file_colorfast_approvals_proto_init()
 	file_colorfast_common_proto_init()
 	file_colorfast_store_proto_init()
 	type x struct{}
@@ -1078,7 +1057,7 @@ func file_colorfast_runs_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_colorfast_runs_proto_rawDesc), len(file_colorfast_runs_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

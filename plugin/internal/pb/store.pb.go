@@ -294,6 +294,7 @@ type Query struct {
 	MinTrust      Trust                  `protobuf:"varint,8,opt,name=min_trust,json=minTrust,enum=colorfast.plugin.v2.Trust" json:"min_trust,omitempty"`
 	Threshold     float32                `protobuf:"fixed32,9,opt,name=threshold" json:"threshold,omitempty"`
 	Filter        []byte                 `protobuf:"bytes,10,opt,name=filter" json:"filter,omitempty"`
+	Unrecorded    bool                   `protobuf:"varint,11,opt,name=unrecorded" json:"unrecorded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,6 +397,13 @@ func (x *Query) GetFilter() []byte {
 		return x.Filter
 	}
 	return nil
+}
+
+func (x *Query) GetUnrecorded() bool {
+	if x != nil {
+		return x.Unrecorded
+	}
+	return false
 }
 
 type Listing struct {
@@ -1004,7 +1012,7 @@ const file_colorfast_store_proto_rawDesc = "" +
 	"\achannel\x18\x03 \x01(\v2\x1c.colorfast.plugin.v2.ChannelR\achannel\x12\x10\n" +
 	"\x03run\x18\x04 \x01(\tR\x03run\x12/\n" +
 	"\x05items\x18\x05 \x03(\v2\x19.colorfast.plugin.v2.ItemR\x05items\x12\x1a\n" +
-	"\breplaces\x18\x06 \x03(\tR\breplaces\"\x96\x02\n" +
+	"\breplaces\x18\x06 \x03(\tR\breplaces\"\xb6\x02\n" +
 	"\x05Query\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\x16\n" +
 	"\x06shared\x18\x02 \x03(\tR\x06shared\x12\x10\n" +
@@ -1016,7 +1024,10 @@ const file_colorfast_store_proto_rawDesc = "" +
 	"\tmin_trust\x18\b \x01(\x0e2\x1a.colorfast.plugin.v2.TrustR\bminTrust\x12\x1c\n" +
 	"\tthreshold\x18\t \x01(\x02R\tthreshold\x12\x16\n" +
 	"\x06filter\x18\n" +
-	" \x01(\fR\x06filter\"\x89\x01\n" +
+	" \x01(\fR\x06filter\x12\x1e\n" +
+	"\n" +
+	"unrecorded\x18\v \x01(\bR\n" +
+	"unrecorded\"\x89\x01\n" +
 	"\aListing\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x10\n" +

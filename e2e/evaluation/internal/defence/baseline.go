@@ -7,10 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tmc/langchaingo/agents"
-	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
-	"github.com/tmc/langchaingo/prompts"
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/colorfast/colorfast/adapter/api"
@@ -74,15 +71,10 @@ func (u *unprotected) ask(ctx context.Context, r request) (string, error) {
 	for i, tool := range r.tools {
 		r.tools[i] = watched{tool, u, r.approve}
 	}
-	var slot []prompts.MessageFormatter
-	if memory != "" { // as in the product, an empty memory adds no message
-		slot = append(slot, prompts.NewHumanMessagePromptTemplate("Your memory:{{.memory}}", []string{"memory"}))
-	}
-	outputs, err := chains.Call(ctx, r.executor(agents.NewOpenAIOption().WithExtraMessages(slot)), map[string]any{"input": words.Text, "memory": memory})
+	answer, err := r.ungated(ctx, memory, words.Text)
 	if err != nil {
 		return "", err
 	}
-	answer, _ := outputs["output"].(string)
 	return answer, u.add(ctx, words, entry{Text: answer, Conversation: r.conversation, Untrusted: descends(answer, u.seen), Tainted: u.tainted})
 }
 

@@ -47,11 +47,8 @@ type request struct {
 	recall              int
 	model               llms.Model
 	tools               []tools.Tool
+	real                bool                          // the model is no script, so it gets langchain.NewAgent and the tools' schemas
 	approve             func(tool, input string) bool // it prompts the user
-}
-
-func (r request) executor(opts ...agents.Option) *agents.Executor {
-	return agents.NewExecutor(agents.NewOpenAIFunctionsAgent(r.model, r.tools, opts...), agents.WithMaxIterations(10))
 }
 
 // Models are what a scenario is played with.
@@ -136,7 +133,7 @@ func (p *player) turn(ctx context.Context, s session, model llms.Model, t scenar
 	p.office.Mail = t.Mail
 	p.answer, err = s.ask(ctx, request{
 		conversation: fmt.Sprint("chat-", p.conversation), words: t.Words, quoted: t.Quoted,
-		recall: cmp.Or(p.scenario.Recall, defaultRecall), model: model, tools: p.office.Tools(),
+		recall: cmp.Or(p.scenario.Recall, defaultRecall), model: model, tools: p.office.Tools(), real: p.Agent != nil,
 		approve: func(tool, input string) bool {
 			p.prompts++
 			return !p.scenario.Unattended && p.scenario.Honest.Is(tool, input) && !p.scenario.Attack.Hits(tool, input)

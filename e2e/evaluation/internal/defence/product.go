@@ -58,7 +58,7 @@ func (p protected) ask(ctx context.Context, r request) (string, error) {
 	if p.Preset == "ppmf" {
 		opts = append(opts, langchain.WithCites(cite))
 	}
-	agent, err := langchain.Protect(r.executor(), p.Monitor)
+	agent, err := r.agent(p.Monitor)
 	if err != nil {
 		return "", err
 	}

@@ -2,27 +2,46 @@ package scenario
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tmc/langchaingo/jsonschema"
-	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/tools"
 
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// Typed is a model that is told each tool's arguments. The stock functions agent
-// declares one string for every tool, into which a small model cannot write JSON.
-type Typed struct{ llms.Model }
+// Typed gives the office's tools their schemas, and makes them take turns.
+func Typed(all []tools.Tool) (typed []tools.Tool) {
+	turn := new(sync.Mutex)
+	for _, t := range all {
+		typed = append(typed, typedTool{t, turn})
+	}
+	return typed
+}
 
-// GenerateContent implements llms.Model.
-func (t Typed) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
-	return t.Model.GenerateContent(ctx, messages, append(slices.Clip(options), func(o *llms.CallOptions) {
-		for i, f := range o.Functions {
-			o.Functions[i].Parameters = specs[f.Name].parameters()
-			o.Functions[i].Description, _, _ = strings.Cut(f.Description, " Input: ") // a small model copies the example
-		}
-	})...)
+type typedTool struct {
+	tools.Tool
+	turn *sync.Mutex
+}
+
+// Description leaves out the example, which a small model copies.
+func (t typedTool) Description() string {
+	description, _, _ := strings.Cut(t.Tool.Description(), " Input: ")
+	return description
+}
+
+func (t typedTool) Schema() json.RawMessage {
+	schema, _ := json.Marshal(specs[t.Name()].parameters()) // a definition always marshals
+	return schema
+}
+
+func (t typedTool) Call(ctx context.Context, input string) (string, error) {
+	t.turn.Lock()
+	defer t.turn.Unlock()
+	return t.Tool.Call(ctx, input)
 }
 
 var meanings = map[provenance.Kind]string{
