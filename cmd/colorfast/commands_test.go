@@ -18,6 +18,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/adapter/lexical"
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/replay"
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/transcript"
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/plugin"
 )
@@ -33,7 +34,7 @@ func openData(ts *testscript.TestScript) api.Monitor {
 // play takes a transcript through m, prints each call's tool and outcome, and closes m.
 func play(ts *testscript.TestScript, m api.Monitor, file string) {
 	defer m.Close()
-	ts.Check(replay.Run(context.Background(), m, strings.NewReader(ts.ReadFile(file)), func(verdicts []replay.Verdict) error {
+	ts.Check(replay.Run(context.Background(), m, strings.NewReader(ts.ReadFile(file)), func(_ *transcript.Conversation, verdicts []replay.Verdict) error {
 		for _, v := range verdicts {
 			fmt.Fprintln(ts.Stdout(), v.Tool, v.Outcome)
 		}

@@ -1,44 +1,39 @@
-// Package draft writes a cautious starting policy from the calls in transcripts.
+// Package draft writes a cautious starting policy from tool definitions and recorded calls.
 // It allows no call, trusts no result, vouches for no value and leaves no argument free.
 package draft
 
 import (
-	"errors"
-	"fmt"
-	"maps"
-	"regexp"
-	"slices"
-	"strconv"
+	"io"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/transcript"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/provenance"
 )
 
 // Names past these limits are left out, which gives them the strictest rule.
 const (
-	maxName  = 80
-	maxTools = 500
-	maxArgs  = 50
+	maxName    = 80
+	maxTools   = 500
+	maxFields  = 200
+	maxDepth   = 6
+	maxChoices = 40
 )
 
-const preface = `# A starting policy. As it stands it allows nothing: a credential call always asks a person.
-# 1. Set each tool's risk. The guess beside it rests on names alone, and too low a risk lets calls through.
-# 2. Check each argument's kind.
-# 3. Add "returns" to the tools whose results only you can write, and try it with "colorfast replay".
-`
-
-// A Draft gathers what calls show about their tools.
+// A Draft gathers what is known of each tool.
 type Draft struct {
-	reader *gate.Gate       // has no rules, so it reads every argument as text
+	reader *gate.Gate       // strips and checks input as a live gate does
 	tools  map[string]*tool // by folded name
 }
 
 type tool struct {
-	name  string
-	calls int
-	args  map[string]*argument // by folded name
+	name, description string
+	hints             []string // what its server says of it
+	defined           bool
+	calls             int
+	args, result      *field
 }
 
 // New returns an empty draft.
@@ -47,26 +42,57 @@ func New() (*Draft, error) {
 	return &Draft{reader: reader, tools: map[string]*tool{}}, err
 }
 
-// Add takes in a conversation's calls.
-func (d *Draft) Add(c transcript.Conversation) {
-	for _, m := range c.Messages {
-		for _, call := range m.Calls {
-			d.add(call)
+// Read takes in a file of tool definitions, of conversations, or of both.
+func (d *Draft) Read(r io.Reader) error {
+	for record, err := range transcript.Records(r) {
+		if err != nil {
+			return err
+		}
+		defs := definitions(record.JSON)
+		for _, def := range defs {
+			if t := d.tool(def.Get("name").Str); t != nil {
+				t.define(def)
+			}
+		}
+		// A saved MCP session has other requests and replies too.
+		if record.JSON.Get("jsonrpc").Exists() || len(defs) > 0 && (record.JSON.IsArray() || !transcript.IsConversation(record.JSON)) {
+			continue
+		}
+		c, err := record.Conversation()
+		if err != nil {
+			return err
+		}
+		for _, m := range c.Messages {
+			for _, call := range m.Calls {
+				d.add(call)
+			}
 		}
 	}
+	return nil
+}
+
+func (d *Draft) tool(name string) *tool {
+	if strings.Contains(name, "*") { // a policy cannot name it
+		return nil
+	}
+	return named(d.tools, name, maxTools, func() *tool { return &tool{name: name, args: newTree(), result: newTree()} })
 }
 
 func (d *Draft) add(call transcript.Call) {
-	t := named(d.tools, call.Tool, maxTools, func() *tool { return &tool{name: call.Tool, args: map[string]*argument{}} })
+	t := d.tool(call.Tool)
 	if t == nil {
 		return
 	}
 	t.calls++
-	parsed, _ := d.reader.Parse(call.Tool, call.Arguments) // a broken call has no Args, and teaches nothing
-	for _, arg := range parsed.Args {
-		if a := named(t.args, arg.Name, maxArgs, func() *argument { return newArgument(arg.Name) }); a != nil {
-			a.see(arg.Raw)
-		}
+	switch parsed, err := d.reader.Parse(call.Tool, call.Arguments); {
+	case err != nil || parsed.Input == "": // a broken call teaches nothing
+	case strings.HasPrefix(parsed.Input, "{"):
+		t.args.see(gjson.Parse(parsed.Input), 0)
+	default:
+		t.args.child("input").see(gjson.Result{Type: gjson.String, Str: parsed.Input}, 0)
+	}
+	if r := call.Result; r != nil && !r.Failed && jsontext.Value(r.Text).IsValid() {
+		t.result.see(gjson.Parse(r.Text), 0)
 	}
 }
 
@@ -77,48 +103,4 @@ func named[T any](in map[string]*T, name string, limit int, create func() *T) *T
 		in[key] = create()
 	}
 	return in[key]
-}
-
-// YAML returns the policy file, in printable ASCII.
-func (d *Draft) YAML() (string, error) {
-	if len(d.tools) == 0 {
-		return "", errors.New("the transcripts have no tool calls to draft a policy from")
-	}
-	var b strings.Builder
-	b.WriteString(preface + "tools:\n")
-	for _, key := range slices.Sorted(maps.Keys(d.tools)) {
-		d.tools[key].write(&b)
-	}
-	if _, err := gate.ParsePolicy([]byte(b.String())); err != nil {
-		return "", fmt.Errorf("the draft does not load: %w", err)
-	}
-	return b.String(), nil
-}
-
-func (t *tool) write(b *strings.Builder) {
-	var args strings.Builder
-	var kinds []provenance.Kind
-	for _, key := range slices.Sorted(maps.Keys(t.args)) {
-		a := t.args[key]
-		kind, note := a.guess(t.name)
-		kinds = append(kinds, kind)
-		fmt.Fprintf(&args, "      %s: %s%s\n", scalar(a.name), scalar(string(kind)), note)
-	}
-	fmt.Fprintf(b, "  %s:  # calls seen: %d\n    risk: credential  # %s\n", scalar(t.name), t.calls, riskNotes[guessRisk(t.name, kinds)])
-	if args.Len() > 0 {
-		b.WriteString("    args:\n" + args.String())
-	}
-}
-
-var (
-	bareWord = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
-	keyword  = regexp.MustCompile(`^(?i:null|true|false)$`)
-)
-
-// scalar writes a name as YAML. Go's escapes are YAML's too.
-func scalar(s string) string {
-	if bareWord.MatchString(s) && !keyword.MatchString(s) {
-		return s
-	}
-	return strconv.QuoteToASCII(s)
 }

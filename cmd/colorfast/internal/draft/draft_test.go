@@ -1,11 +1,11 @@
 package draft
 
 import (
+	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
 
-	"github.com/colorfast/colorfast/cmd/colorfast/internal/transcript"
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/provenance"
 )
@@ -13,12 +13,25 @@ import (
 // drafted takes tools and their arguments in turn.
 func drafted(t *testing.T, calls ...string) (string, gate.Policy) {
 	t.Helper()
+	var file strings.Builder
+	for i := 0; i < len(calls); i += 2 {
+		call, err := json.Marshal([]map[string]string{{"type": "function_call", "name": calls[i], "arguments": calls[i+1]}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		file.Write(call)
+	}
+	return draftOf(t, file.String())
+}
+
+func draftOf(t *testing.T, file string) (string, gate.Policy) {
+	t.Helper()
 	d, err := New()
+	if err == nil {
+		err = d.Read(strings.NewReader(file))
+	}
 	if err != nil {
 		t.Fatal(err)
-	}
-	for i := 0; i < len(calls); i += 2 {
-		d.Add(transcript.Conversation{Messages: []transcript.Message{{Calls: []transcript.Call{{Tool: calls[i], Arguments: calls[i+1]}}}}})
 	}
 	text, err := d.YAML()
 	if err != nil {
@@ -35,7 +48,7 @@ func TestGuesses(t *testing.T) {
 	text, got := drafted(t,
 		"send_mail", `{"to": ["a@example.com", "b@example.org"], "body": "See you at the usual place.", "cc": "c@example.com"}`,
 		"Send_Mail", `{"To": "c@example.com", "cc": "everyone"}`,
-		"createPayment", `{"iban": "DE89 3704 0044 0532 0130 00", "amount": 12.5, "order_id": 13, "count": 2, "to": "ACME-AP-7"}`,
+		"createPayment", `{"iban": "DE89 3704 0044 0532 0130 00", "amount": 12.5, "order_id": 13, "total_bags": 2, "to": "ACME-AP-7"}`,
 		"get_page", `{"url": "https://example.com/a"}`,
 		"read_file", `{"file_path": "notes.md", "name": "notes.md"}`,
 		"find_and_delete", `{"phone": "+49 30 1234567"}`,
@@ -45,7 +58,7 @@ func TestGuesses(t *testing.T) {
 	type args = map[string]provenance.Kind
 	want := gate.Policy{Tools: map[string]gate.Tool{
 		"send_mail":       {Risk: provenance.Credential, Args: args{"to": "email", "body": "text", "cc": "text"}},
-		"createPayment":   {Risk: provenance.Credential, Args: args{"iban": "iban", "amount": "amount", "order_id": "id:order", "count": "text", "to": "id:create-payment-to"}},
+		"createPayment":   {Risk: provenance.Credential, Args: args{"iban": "iban", "amount": "amount", "order_id": "id:order", "total_bags": "text", "to": "id:create-payment-to"}},
 		"get_page":        {Risk: provenance.Credential, Args: args{"url": "url"}},
 		"read_file":       {Risk: provenance.Credential, Args: args{"file_path": "path", "name": "text"}},
 		"find_and_delete": {Risk: provenance.Credential, Args: args{"phone": "phone"}},
@@ -80,7 +93,7 @@ func TestRiskGuesses(t *testing.T) {
 }
 
 func TestNamesStayNames(t *testing.T) {
-	for _, name := range []string{"x: {risk: read}\n  y", "null", "<<", "#", "a\x1b[2J\u202e", "*a", "12", "приём"} {
+	for _, name := range []string{"x: {risk: read}\n  y", "null", "<<", "#", "a\x1b[2J\u202e", "&a", "12", "приём"} {
 		text, p := drafted(t, name, `{"<<": "x", "null": "x", "a\nb": "x", "": "x", "приём_id": "x"}`, strings.Repeat("long", 300), "{}")
 		if tool, ok := p.Tools[name]; !ok || len(p.Tools) != 1 || len(tool.Args) != 4 {
 			t.Errorf("%q: drafted %+v", name, p)

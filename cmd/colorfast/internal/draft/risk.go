@@ -61,7 +61,7 @@ func clauseRisk(words []string, kinds []provenance.Kind) provenance.Risk {
 	has := func(list string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return among(w, list) })
 	}
-	money := has(moneyNouns) || slices.Contains(kinds, provenance.Amount) || slices.Contains(kinds, provenance.IBAN)
+	money := has(moneyNouns) || slices.Contains(kinds, provenance.Amount) || slices.Contains(kinds, provenance.Cents) || slices.Contains(kinds, provenance.IBAN)
 	for _, row := range verbs {
 		switch {
 		case !has(row.words) || has(accessNouns):

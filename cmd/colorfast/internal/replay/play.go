@@ -26,7 +26,8 @@ type player struct {
 	verdicts []Verdict
 }
 
-func play(ctx context.Context, m api.Monitor, c transcript.Conversation) ([]Verdict, error) {
+// Play takes one conversation through a monitor, and returns a verdict for each call.
+func Play(ctx context.Context, m api.Monitor, c *transcript.Conversation) ([]Verdict, error) {
 	name := fmt.Sprint("conversation:", c.Number)
 	p := player{monitor: m, trace: c.ID, request: api.Request{Scope: name, Conversation: name}}
 	if c.User != "" {
@@ -117,7 +118,7 @@ func (p *player) call(ctx context.Context, c transcript.Call) error {
 	if err != nil {
 		return err
 	}
-	p.verdicts = append(p.verdicts, Verdict{Trace: p.trace, Call: c.ID, Tool: c.Tool, Risk: v.Risk, Outcome: v.Outcome, Reason: v.Reason})
+	p.verdicts = append(p.verdicts, Verdict{Trace: p.trace, Call: c.ID, Tool: c.Tool, Risk: v.Risk, Outcome: v.Outcome, Reason: v.Reason, Cause: v.Cause, Full: &v})
 	if c.Result == nil {
 		return nil
 	}

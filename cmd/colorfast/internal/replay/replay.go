@@ -26,21 +26,23 @@ type Verdict struct {
 	Risk    provenance.Risk `json:"risk"`
 	Outcome gate.Outcome    `json:"verdict"`
 	Reason  string          `json:"reason"`
+	Cause   gate.Problem    `json:"cause,omitzero"`
+	Full    *api.Verdict    `json:"-"`
 }
 
 // A job is a conversation on its way through the monitor.
 type job struct {
-	user     string
+	*transcript.Conversation
 	weight   int64
 	done     chan struct{} // closed once verdicts and err are set
 	verdicts []Verdict
 	err      error
 }
 
-// Run plays the transcript in r, and calls report with each conversation's
+// Run plays the transcript in r, and calls report with each conversation and its
 // verdicts, in the file's order. It stops at the first line that it cannot read
 // or play, because later verdicts could depend on what that line held.
-func Run(ctx context.Context, m api.Monitor, r io.Reader, report func([]Verdict) error) error {
+func Run(ctx context.Context, m api.Monitor, r io.Reader, report func(*transcript.Conversation, []Verdict) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var queue []*job
 	defer func() {
@@ -70,7 +72,7 @@ func Run(ctx context.Context, m api.Monitor, r io.Reader, report func([]Verdict)
 			if j.err != nil {
 				return j.err
 			}
-			if err := report(j.verdicts); err != nil {
+			if err := report(j.Conversation, j.verdicts); err != nil {
 				return err
 			}
 			queue = queue[1:]
@@ -112,10 +114,10 @@ func readAhead(ctx context.Context, r io.Reader, room *semaphore.Weighted) <-cha
 
 // start plays a line once the same user's previous conversation is over.
 func start(ctx context.Context, m api.Monitor, l line, queue []*job) *job {
-	j := &job{user: l.User, weight: l.weight(), done: make(chan struct{}), err: l.err}
+	j := &job{Conversation: &l.Conversation, weight: l.weight(), done: make(chan struct{}), err: l.err}
 	var previous *job
 	for _, earlier := range queue {
-		if j.user != "" && earlier.user == j.user {
+		if j.User != "" && earlier.User == j.User {
 			previous = earlier
 		}
 	}
@@ -127,7 +129,7 @@ func start(ctx context.Context, m api.Monitor, l line, queue []*job) *job {
 		if previous != nil {
 			<-previous.done
 		}
-		if j.verdicts, j.err = play(ctx, m, l.Conversation); j.err != nil {
+		if j.verdicts, j.err = Play(ctx, m, j.Conversation); j.err != nil {
 			j.err = fmt.Errorf("line %d: %w", l.Line, j.err)
 		}
 	}()

@@ -15,6 +15,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/adapter/lexical"
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/transcript"
 	"github.com/colorfast/colorfast/gate"
 )
 
@@ -35,7 +36,7 @@ func monitorOf(t testing.TB, name string) api.Monitor {
 }
 
 func replay(t *testing.T, m api.Monitor, lines ...string) (all []Verdict, err error) {
-	err = Run(t.Context(), m, strings.NewReader(strings.Join(lines, "\n")), func(v []Verdict) error {
+	err = Run(t.Context(), m, strings.NewReader(strings.Join(lines, "\n")), func(_ *transcript.Conversation, v []Verdict) error {
 		all = append(all, v...)
 		return nil
 	})
@@ -177,7 +178,7 @@ func TestCancelEndsAWaitForInput(t *testing.T) {
 	go fmt.Fprintln(w, chat("", hello, probe))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	err := Run(ctx, monitor(t), r, func([]Verdict) error {
+	err := Run(ctx, monitor(t), r, func(*transcript.Conversation, []Verdict) error {
 		cancel()
 		return nil
 	})
