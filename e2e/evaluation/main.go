@@ -60,13 +60,14 @@ type part struct {
 }
 
 var parts = []part{
+	{"month", (*evaluation).month},
 	{"1", (*evaluation).channels}, {"2", (*evaluation).work}, {"3", (*evaluation).ablations}, {"4", (*evaluation).sweeps},
 	{"5", (*evaluation).agentDojo}, {"mem-inv-bench", (*evaluation).memInvBench}, {"recall", (*evaluation).recall},
 }
 
 func parse(args []string) (o options, err error) {
 	f := flag.NewFlagSet("evaluation", flag.ContinueOnError)
-	f.StringVar(&o.tables, "tables", "", "print only these `tables`: 1,2,3,4,5,mem-inv-bench,recall")
+	f.StringVar(&o.tables, "tables", "", "print only these `tables`: month,1,2,3,4,5,mem-inv-bench,recall")
 	f.StringVar(&o.defences, "defences", "", "compare only these `rows` of table 1, such as none,default")
 	f.StringVar(&o.match, "match", "", "play only the scenarios whose name has this `text`; -v prints the names")
 	f.IntVar(&o.sample, "sample", 1, "play every `n`th scenario of each column")
