@@ -20,10 +20,9 @@ type FoldedTexts struct {
 	ends    []int // where in letters each text ends
 
 	// Most runs ask about a few values and no amount, so these are filled only when they are needed.
-	searches int
-	indexes  [2]prefixIndex
-	read     [10]int // by first digit, how many of the texts have their amounts in amounts
-	amounts  map[string][]int
+	indexes [2]prefixIndex
+	read    [10]int // by first digit, how many of the texts have their amounts in amounts
+	amounts map[string][]int
 }
 
 // Add appends a text. Texts are numbered from 0.
@@ -127,11 +126,8 @@ func (f *FoldedTexts) Resembling(fold Key) iter.Seq[int] {
 		case fold == "" || len(f.ends) == 0:
 		case fold.IsAmount():
 			slices.Values(f.withAmount(strings.TrimPrefix(string(fold[1:]), "-")))(yield)
-		case f.searches < searchesBeforeIndex || len(fold[1:]) < prefixLengths[0]:
-			f.searches++
-			f.scan([]byte(fold[1:]), yield)
 		default:
-			f.lookUp([]byte(fold[1:]), yield)
+			f.search([]byte(fold[1:]), yield)
 		}
 	}
 }
@@ -165,9 +161,10 @@ var prefixLengths = [2]int{3, 8}
 
 // A prefixIndex finds the tokens that start with given letters. It is a hash table with chains.
 type prefixIndex struct {
-	done   int     // how many of the letters it covers
-	heads  []int32 // by hash, the last entry, from 1
-	starts []struct{ offset, previous int32 }
+	scanned int     // bytes that were scanned for want of it
+	done    int     // how many of the letters it covers
+	heads   []int32 // by hash, the last entry, from 1
+	starts  []struct{ offset, previous int32 }
 }
 
 func (x *prefixIndex) head(prefix []byte) *int32 {
@@ -178,12 +175,17 @@ func (x *prefixIndex) head(prefix []byte) *int32 {
 	return &x.heads[hash*0x9e3779b97f4a7c15>>32%uint64(len(x.heads))]
 }
 
-func (f *FoldedTexts) lookUp(letters []byte, yield func(int) bool) {
+// search scans, until that has cost as much as bringing an index up to date would.
+func (f *FoldedTexts) search(letters []byte, yield func(int) bool) {
 	x, length := &f.indexes[0], prefixLengths[0]
 	if len(letters) >= prefixLengths[1] {
 		x, length = &f.indexes[1], prefixLengths[1]
 	}
-	if len(x.heads) <= len(f.letters)/16 {
+	if x.scanned += len(f.letters); len(letters) < length || x.scanned < searchesBeforeIndex*(len(f.letters)-x.done) {
+		f.scan(letters, yield)
+		return
+	}
+	if x.scanned = 0; len(x.heads) <= len(f.letters)/16 {
 		*x = prefixIndex{heads: make([]int32, len(f.letters)/4+1)}
 	}
 	for ; x.done+length <= len(f.letters); x.done++ {
