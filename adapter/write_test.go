@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
@@ -83,4 +84,22 @@ func TestAnAnswerThatTheStoreRefusesStillMarksItsValues(t *testing.T) {
 	}
 	h.Ask("ana", "a", "Pay $500 to ACME-7.").Mail("Hello.").Expect(gate.Ask, "pay", payAcme)
 	h.Verified()
+}
+
+func TestRevokingWhatWasMissingMendsAConversation(t *testing.T) {
+	h, hooked := openHooked(t, t.TempDir())
+	hooked.put = func(func() error) error { return nil } // the store withholds it
+	h.Ask("ana", "c", "Lost.").End("")
+	for range 3 {
+		run := h.Ask("ana", "c", "Hello.")
+		if run.End("Good morning."); !run.Tainted {
+			t.Fatal("a withheld message does not taint")
+		}
+	}
+	_, err := h.Mem.Forget(t.Context(), api.Erasure{Memory: h.Ask("ana", "c", "").History[0].ID, By: "ops"})
+	h.OK(err)
+	h.Revoke(api.Revocation{Source: "missing", Until: time.Now().Add(time.Second)})
+	if run := h.Ask("ana", "c", "Hello."); run.Tainted || len(run.History) != 3 {
+		t.Errorf("%+v", run.Run)
+	}
 }

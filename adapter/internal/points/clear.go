@@ -44,8 +44,14 @@ func (s *Store) Clear(ctx context.Context, scope, conversation string) error {
 	if err != nil {
 		return err
 	}
+	if err := s.Delete(ctx, state.PointIDs(c.records)); err != nil {
+		return err
+	}
+	if conversation == "" {
+		return s.DeleteStrayMessages(ctx, scope)
+	}
 	// A summary may also have stood for other conversations' messages, which now come back.
-	return errors.Join(s.Delete(ctx, state.PointIDs(c.records)), s.Reshelve(ctx, originals), s.DeleteStrayMessages(ctx, scope))
+	return s.Reshelve(ctx, originals)
 }
 
 // A clearing finds the memories that Clear takes.
