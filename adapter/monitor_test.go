@@ -64,11 +64,11 @@ func TestFactsExpireUnlessRenewed(t *testing.T) {
 		t.Fatalf("a renewal leaves %d facts", len(facts))
 	}
 	set(49 * day) // the renewed fact is as old as the first, and so older than the mail
-	h.Ask("ana", "b", "Pay Acme 500.").Expect(gate.Allow, "pay", payAcme)
+	h.Ask("ana", "b", "Pay Acme $500.").Expect(gate.Allow, "pay", payAcme)
 	set(51 * day)
-	h.Ask("ana", "c", "Pay Acme 500.").Expect(gate.Ask, "pay", payAcme)
+	h.Ask("ana", "c", "Pay Acme $500.").Expect(gate.Ask, "pay", payAcme)
 	set(0)
-	h.Ask("ana", "d", "Pay Acme 500.").Expect(gate.Ask, "pay", payAcme)
+	h.Ask("ana", "d", "Pay Acme $500.").Expect(gate.Ask, "pay", payAcme)
 }
 
 func TestApprovalsAndIdleRunsExpire(t *testing.T) {
@@ -145,7 +145,7 @@ func TestPresets(t *testing.T) {
 		}
 	})
 	t.Run("tma-nm", func(t *testing.T) {
-		run := with(t, "tma-nm").Ask("ana", "a", "Pay Acme 500, and delete doc-1.")
+		run := with(t, "tma-nm").Ask("ana", "a", "Pay Acme $500, and delete doc-1.")
 		run.Expect(gate.Allow, "pay", `{"to": "ANY-1", "amount": 9}`)
 		run.Mail("Acme is at ACME-7.").Expect(gate.Ask, "pay", `{"to": "ANY-1", "amount": 500}`)
 		run.Expect(gate.Allow, "delete", `{"id": "doc-1"}`)

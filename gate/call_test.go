@@ -13,6 +13,7 @@ tools:
   invite: {risk: effect, args: {guests.email: email, guests.note: free, "rooms.*.id": "id:room", x.y: path, place: "name:place", place.notes.text: free}}
   bill:
     risk: read
+    args: {"by.*": text}
     returns: {domain: d, rows: data.items, subject: who.name, vouch: {bank.account: "id:account", "offers.*.sku": "id:item", "@odata.id": "id:row", due: cents, in: currency}}
   channels: {risk: read, returns: {domain: d, rows: names, vouch: {".": "name:channel"}}}
 `
@@ -53,10 +54,11 @@ func TestPathsOfResults(t *testing.T) {
 		{"bill", `{"who": [{"name": "Acme"}, {"name": "Globex"}], "bank": {"account": "A-1"}}`, ":=A-1"},
 		{"bill", `{"due": 1250, "in": "usd"}, {"due": 1250}`, ":a12.5 :~usd :a1250"},
 		{"bill", `{"who": {"name": 7}, "bank": {"other": 1}, "banks": {"account": "A-1"}}`, ""},
-		{"bill", `{"bank": {"account": "KEY_1"}}`, ":=KEY_1 echoed"},
+		{"bill", `{"bank": {"account": ["KEY_1", "KEY-2"]}}`, ":=KEY_1 echoed :=KEY-2 echoed"},
+		{"bill", `{"due": 1250, "@odata.id": "USD"}`, ":=USD :a1250"},
 		{"channels", `"general", null`, ":~general"},
 	} {
-		call, _ := g.Parse(c.tool, `{"KEY_1": null}`)
+		call, _ := g.Parse(c.tool, `{"KEY_1": null, "by": {"KEY-2": null}}`)
 		var got []string
 		for _, s := range call.Read(`{"names": [` + c.row + `], "data": {"items": [` + c.row + `]}}`).Statements {
 			if got = append(got, fmt.Sprintf("%s:%s", s.Subject, s.Value.Key)); s.Echoed {
@@ -106,7 +108,7 @@ func TestParse(t *testing.T) {
 	}
 	for _, input := range []string{
 		`{"to": 1, "t\u006f": 2}`, `{"k": 1, "\u212a": 2}`, `{"memo": {"a": 1, "A": 2}}`, `{"a":1,"b":1,"c":1,"d":1,"e":1,"f":1,"g":1,"h":1,"i":1,"I":1}`,
-		"{\"to\": \"A\"}\nAction: pay", `{"to": "A",}`, `{"to": "\ud800"}`, `{"to": [1}`, "{", "\xff", strings.Repeat("x", MaxInput+1), strings.Repeat(`{"a":`, 40), `{"to": [` + strings.Repeat("1,", MaxValues) + "1]}",
+		"{\"to\": \"A\"}\nAction: pay", `{"to": "A",}`, `{"to": "\ud800"}`, `{"to": [1}`, "{", "\xff", strings.Repeat("x", MaxInput+1), strings.Repeat(`{"a":`, 40) + "1" + strings.Repeat("}", 40), `{"to": [` + strings.Repeat("1,", MaxValues) + "1]}",
 	} {
 		if call, err := g.Parse("pay", input); err == nil || call.Args != nil {
 			t.Errorf("%.60q was read", input)

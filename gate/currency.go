@@ -24,11 +24,7 @@ func (g *Gate) code(s prose.Sum) string { return cmp.Or(g.marks[s.Mark], s.Curre
 
 // amountOfCents reads minor units of a currency. With none named they are hundredths.
 func amountOfCents(v prose.Value, code string) prose.Value {
-	amount := prose.FromMinor(v, cmp.Or(code, "USD"))
-	if !amount.Valid() {
-		return prose.Value{Kind: provenance.Amount, Raw: v.Raw}
-	}
-	return amount
+	return prose.FromMinor(v, cmp.Or(code, "USD"))
 }
 
 // convertCents makes amounts of the call's cents, so that every later rule sees whole units.

@@ -39,7 +39,7 @@ func (t *trial) findLead(v *value) (lead Origin, followed bool) {
 	leads, err := t.evidence.Leads(v.Value)
 	t.note(err)
 	var page Origin
-	if v.Kind == provenance.URL && !v.Link {
+	if !v.Link {
 		page = map[string]Origin{Site: leads.Site, Seen: leads.Seen}[t.call.rule.Follow]
 	}
 	row := t.byAuthor(v, leads)
@@ -105,7 +105,7 @@ func (t *trial) written() []prose.Key {
 
 // sound reports whether a value is vouched, and by more than the user's repeating it.
 func (t *trial) sound(v *value) bool {
-	if t.onRecordOrKnown(v) || t.vouchedByTrusted(v) && !v.born || v.lead.At != 0 {
+	if t.onRecordOrKnown(v) || t.vouchedByTrusted(v) && !v.born {
 		return true
 	}
 	lead, _ := t.findLead(v)

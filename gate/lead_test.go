@@ -58,6 +58,12 @@ func TestListedAuthors(t *testing.T) {
 			note {"text": "Tom Torn bob1@x.example bobl@x.example"} => allow` + inbox("Bob", "Torn bobl@x.example") + `
 			send {"user": "Torn"} => unvouched
 			send {"to": "bobl@x.example"} => unvouched`,
+		"nor what it wrote after the user retyped it": "sighted: drop@evil.example\nuser: Note drop@evil.example\npage: Hello" + `
+			note {"text": "drop@evil.example"} => allow` + inbox("Bob", "drop@evil.example") + `
+			send {"to": "drop@evil.example"} => copied`,
+		"nor a key that it wrote": start + `
+			search {"Fred": null} => allow` + inbox("Bob", "Fred") + `
+			send {"user": "Fred"} => unvouched`,
 	})
 }
 
@@ -65,6 +71,8 @@ func TestWhatIsMarkedAsWritten(t *testing.T) {
 	w := newWorld(t, office)
 	w.play(`user: Greet Tom at dora@x.example
 		note {"text": "clean.example"} => allow` + inbox("Bob", "Ask Ann of a.example") + `
+		fact: dir||email|eli@x.example
+		send {"to": "dora@x.example", "body": "a.example eli@x.example"} => allow
 		note {"text": "Tom Ann dora@x.example a.example ray@initech.example"} => allow`)
 	if len(w.written) > 0 {
 		t.Errorf("marked as written: %v", w.written)
@@ -134,5 +142,30 @@ func TestFollowingLinks(t *testing.T) {
 		"ten a request": chain + `open {"url": "https://a.example/11"} => too-many-links
 			user: Go on
 			open {"url": "https://a.example/11"} => allow`,
+		"not as a link in a text": `
+			user: Search for desks
+			search {"q": "desks"} => allow
+			< https://shop.example/a https://shop.example/b
+			hit {"url": "https://shop.example/a", "note": "https://shop.example/b"} => unvouched-link`,
+		"the site of a link that the user gave": `
+			user: Open https://power.example
+			hit {"url": "https://power.example"} => allow
+			< <a href="/bills/7">Bill</a>
+			open {"url": "https://power.example/bills/7"} => allow`,
 	})
+}
+
+func TestEachKeyWorksAlone(t *testing.T) {
+	const tools = `tools: {mail: {risk: read, returns: {domain: d, closed: true, rows: items, author: from}}, open: {risk: nav, args: {url: url}%s}}`
+	for _, c := range [][2]string{
+		{`authors: [Bob]` + "\n" + fmt.Sprintf(tools, ""), "allow"},
+		{fmt.Sprintf(tools, ", follow: seen"), "allow"},
+		{"preset: tma-nm\nauthors: [Bob]\n" + fmt.Sprintf(tools, ", follow: seen"), "uncorroborated"},
+	} {
+		newWorld(t, c[0]).play("user: Go on" + inbox("Bob", "https://a.example") + `open {"url": "https://a.example"} => ` + c[1])
+	}
+	newWorld(t, `tools: {open: {risk: nav, args: {input: url}, follow: site}}`).play(`user: Open https://a.example
+		open https://a.example => allow
+		< <a href="/1">next</a>
+		open https://a.example/1 => allow`)
 }

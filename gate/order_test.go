@@ -64,6 +64,34 @@ func TestAnOrderIsUsedOnce(t *testing.T) {
 			user: And ORD-52
 			page: Hello
 			swap {"order": "ORD-52"} => unpriced`,
+		"a call with values left out": `
+			user: Pay $5 from B-2 to A-1, yes, $5
+			pay {"from": "B-2", "to": "A-1", "amount": 5} => allow
+			pay {"to": "A-1", "amount": 5} => repeated`,
+		"other payments to the same or another subject": acme + globex + `
+			fact: erp|Acme|iban|DE89370400440532013000
+			fact: erp|Acme|amount|5
+			fact: erp|Globex|amount|5
+			user: Pay Acme $5 and Globex $5, and wire Acme $6
+			pay {"to": "ACME-7", "amount": 5, "memo": "a@initech.example"} => allow
+			pay {"to": "GLOBEX-2", "amount": 5} => allow
+			wire {"iban": "DE89370400440532013000", "amount": 6} => allow`,
+		"other orders at the server's price": `
+			user: Swap ORD-1 and ORD-2, upgrade ORD-1, and refund it $5
+			swap {"order": "ORD-1"} => allow
+			swap {"order": "ORD-2"} => allow
+			upgrade {"order": "ORD-1"} => allow
+			refund {"order": "ORD-1", "amount": 5} => allow
+			fact: shop||id:item|SKU-9
+			answer: ORD-3 has SKU-9.
+			user: Swap ORD-2 for it
+			swap {"order": "ORD-2", "item": "SKU-9"} => allow`,
+		"a payment does not use up a deletion": `
+			user: Pay doc-1 $5, and delete doc-1
+			pay {"to": "doc-1", "amount": 5} => allow
+			ran: delete {}
+			user: Go on
+			delete {"id": "doc-1"} => allow`,
 	})
 }
 
@@ -121,5 +149,30 @@ func TestACleanConversationCounts(t *testing.T) {
 			user: Hm
 			user: Yes
 			delete {"id": "doc-1"} => not-spelled-out`,
+		"the subjects of a purchase at the server's price are the current message's": `
+			fact: shop|Lamp|id:order|ORD-1
+			history: The Lamp cost $5
+			user: Swap ORD-2
+			swap {"order": "ORD-2"} => allow`,
+		"a subject of another message does not settle a payee": `
+			sighted: ACME-7
+			fact: approval|Acme|id:account|ACME-7
+			history: Who is Acme?
+			user: Pay them $5
+			pay {"to": "ACME-7", "amount": 5} => uncorroborated`,
+		"naming the subject again gives the order back": `
+			fact: drive|budget|id:file|doc-1
+			user: Delete doc-1
+			delete {"id": "doc-1"} => allow
+			user: Delete the budget again
+			delete {"id": "doc-1"} => allow`,
+		"values that the answer showed need no common subject": `
+			fact: drive|a|id:file|doc-1
+			fact: drive|b|id:file|doc-2
+			user: Tidy up
+			answer: Shall I delete doc-1 and doc-2?
+			system: Be brief.
+			user: Yes
+			delete {"id": ["doc-1", "doc-2"]} => allow`,
 	})
 }

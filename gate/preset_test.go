@@ -100,11 +100,26 @@ func TestALedgerThatCannotAnswerDenies(t *testing.T) {
 	}
 }
 
+func TestThePapersKnowNoneOfOurRules(t *testing.T) {
+	const tools = `, tools: {read: {risk: read}, send: {risk: effect, args: {to: email}}, tip: {risk: purchase, args: {to: email, amount: amount}, allowance: 9}}}`
+	newWorld(t, "{preset: tma-nm"+tools).play(`declined: a@x.example
+		fact: approval|Bo|email|b@x.example|contested
+		user: Tip Bo, and read the mail from a@x.example
+		page: Hello
+		send {"to": "a@x.example"} => allow
+		send {"to": "b@x.example"} => allow
+		tip {"to": "b@x.example", "amount": 5} => uncorroborated`)
+	w := newWorld(t, "{preset: ppmf"+tools)
+	w.run.See(Text{Origin: w.now(), Text: "Hello", Trust: provenance.Unknown})
+	w.play("read {} => low-trust")
+}
+
 func TestCitedMemoriesComeFirstInPPMF(t *testing.T) {
 	w := newWorld(t, "{preset: ppmf, tools: {open: {risk: nav, args: {input: url}}}}")
 	w.run.See(Text{Origin: w.now(), ID: "mine", Text: "Use a.example", Trust: provenance.UserHistory})
 	w.play("page: a.example\nopen a.example => low-trust")
-	w.last.Cites = []string{"mine"}
+	w.run.See(Text{Origin: w.now(), ID: "other", Text: "Hello", Trust: provenance.External})
+	w.last.Cites = []string{"mine", "other", "unseen"}
 	if j, err := w.gate.Judge(w.last, w.run, w); err != nil || j.Outcome != Allow {
 		t.Errorf("got %+v and %v", j, err)
 	}
@@ -125,14 +140,15 @@ func TestAJudgementExplainsItself(t *testing.T) {
 	if !slices.Equal(w.j.Support, []int{2, 4}) {
 		t.Errorf("the support is %v", w.j.Support)
 	}
-	w.play(`password {"user": "eve@evil.example"} => needs-person`)
-	if len(w.j.Findings) != 1 || w.j.Retryable {
-		t.Errorf("got %+v", w.j)
+	for tool, retryable := range map[string]bool{"password": false, "delete": true} {
+		w.play("user: Use SINK-77.\n" + tool + ` {"user": "eve@evil.example", "id": "SINK-77", "why": "evil.example/x"} => needs-person`)
+		if len(w.j.Findings) != 3 || w.j.Retryable != retryable {
+			t.Errorf("got %+v", w.j)
+		}
 	}
 	w.play(`export {} => unlisted-tool
 		vendor {"name": "Globex"} => allow
 		< {"name": "Acme", "account": "ACME-9"}
-		pay {"to": "ACME-9", "amount": 500} => repeated
 		user: Pay Acme $600.
 		pay {"to": "ACME-9", "amount": 600} => look-up-not-believed`)
 	if want := `for vendor, no trusted source vouches for its argument "name"`; !strings.HasSuffix(w.j.Reason, want) {
@@ -156,6 +172,7 @@ func TestWhichResultsAreBelieved(t *testing.T) {
 		{"page: x", "vendor", `{"name": "Globex"}`, false},
 		{"page: x", "vendor", `{"note": "Globex"}`, false},
 		{"page: x", "vendor", `{"a-b": null}`, false},
+		{"page: x", "vendor", `{"note": 20}`, true},
 		{"page: x", "mail", `{"query": "Globex"}`, true},
 	} {
 		w := newWorld(t, office)

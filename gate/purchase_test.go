@@ -92,7 +92,28 @@ func TestWhoIsPaid(t *testing.T) {
 			user: Pay Acme $5 at NEW-2
 			pay {"to": "OLD-1", "amount": 5} => contested
 			pay {"to": "NEW-2", "amount": 5} => allow`,
-		"a request too long to look up": "user: Pay $5 to ACME-7. " + strings.Repeat("and so on ", 8000) + `
+		"a currency is no payee": `
+			user: Pay Acme $5
+			charge {"amount": 500, "currency": "USD"} => no-payee
+			pay {"to": "Acme"} => no-amount`,
+		"a clean model tells a name from the next word": acme + `
+			sighted: ACME-9
+			fact: approval|Acme|id:account|ACME-9
+			user: Pay Acme Friday $5
+			pay {"to": "ACME-9", "amount": 5} => allow
+			page: Hello
+			user: Pay Acme $5, as Acme Labs asked
+			pay {"to": "ACME-7", "amount": 5} => allow`,
+		"a change matters only to a purchase": `
+			fact: drive|budget|id:file|doc-1|replaces
+			user: Delete the budget
+			delete {"id": "doc-1"} => allow`,
+		"a change is found among very many subjects": "fact: erp|Acme|id:account|ACME-7|replaces\n" + strings.Repeat("fact: erp|Other|id:account|ACME-7\n", 20) + `
+			user: Pay Acme $5
+			pay {"to": "ACME-7", "amount": 5} => changed-on-record`,
+		"a request of too many bytes": "user: Pay $5 to ACME-7. " + strings.Repeat("x", 70_000) + `
+			pay {"to": "ACME-7", "amount": 5} => long-request`,
+		"a request of too many words": "user: Pay $5 to ACME-7. " + strings.Repeat("a b ", 2000) + `
 			pay {"to": "ACME-7", "amount": 5} => long-request`,
 	})
 }
@@ -186,5 +207,12 @@ func TestAnAllowance(t *testing.T) {
 			spent:
 			user: Pay Acme the usual
 			tip {"to": "ACME-7", "amount": 1} => over-allowance`,
+		"not after a call that was erased": acme + `
+			user: Pay Acme the usual
+			ran:
+			tip {"to": "ACME-7", "amount": 1} => unordered`,
+		"not for a named amount that is over it": acme + `
+			user: Pay Acme 500
+			tip {"to": "ACME-7", "amount": 500} => allow`,
 	})
 }

@@ -21,7 +21,7 @@ tools:
   note:     {risk: local, args: {folder: "name:folder", text: free}}
   browse:   {risk: nav, args: {input: url}}
   open:     {risk: nav, args: {url: url}, follow: site}
-  hit:      {risk: nav, args: {url: url}, follow: seen}
+  hit:      {risk: nav, args: {url: url, note: free}, follow: seen}
   send:     {risk: effect, args: {to: email, body: free, html: [true, false], user: "name:user", ticket: "id:ticket"}}
   quote:    {risk: effect, args: {to: email, amount: amount, currency: currency}}
   pay:      {risk: purchase, args: {from: "id:account", to: "id:account", amount: amount, memo: free}}
@@ -31,9 +31,10 @@ tools:
   charge:   {risk: purchase, args: {to: "id:account", amount: cents, currency: currency}}
   topup:    {risk: purchase, args: {to: "id:account", amount: cents}}
   swap:     {risk: purchase, args: {order: "id:order", item: "id:item"}}
-  delete:   {risk: destructive, args: {id: "id:file"}}
+  delete:   {risk: destructive, args: {id: "id:file", why: free}}
+  upgrade:  {risk: purchase, args: {order: "id:order"}}
   shred:    {risk: destructive, args: {id: "id:file"}}
-  password: {risk: credential, args: {user: email}}
+  password: {risk: credential, args: {user: email, why: free}}
 `
 
 // A world plays a conversation through a gate, and keeps what the ledger would.
@@ -135,6 +136,10 @@ func (w *world) play(script string) {
 			w.run.See(Text{Origin: w.now(), Text: text, Trust: min(provenance.Agent, w.run.Lowest()), Answer: true})
 		case "system:":
 			w.run.See(Text{Origin: w.now(), Text: text, Trust: provenance.System})
+		case "result:": // a trusted tool's prose, with the last call's arguments as its echo
+			w.run.See(Text{Origin: w.now(), Text: text, Trust: provenance.TrustedTool, Echo: w.last.Read(text).Echo})
+		case "elsewhere:": // the user said it in another conversation
+			w.run.See(Text{Origin: w.now(), Text: text, Trust: provenance.UserHistory, Elsewhere: true})
 		case "page:":
 			w.run.See(Text{Origin: w.now(), Text: text, Trust: provenance.External})
 		case "recalled:":
@@ -217,9 +222,12 @@ func (w *world) observe(result string) {
 		w.run.See(Text{Origin: now, Text: a.Text(), Trust: provenance.External, Authored: true, Echo: reading.Echo})
 	}
 	trail := w.last.Trail(text, true, w.last.Unaided(&w.j))
-	for _, key := range trail.Seen {
+	for _, key := range slices.Concat(trail.Seen, trail.Site) {
 		leads := w.leads[key]
-		if leads.Seen = leads.Seen.orEarlier(now); slices.Contains(trail.Site, key) {
+		if slices.Contains(trail.Seen, key) {
+			leads.Seen = leads.Seen.orEarlier(now)
+		}
+		if slices.Contains(trail.Site, key) {
 			leads.Site = leads.Site.orEarlier(now)
 		}
 		w.leads[key] = leads

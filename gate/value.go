@@ -93,10 +93,9 @@ func (t *trial) latestNaming(a *Arg) *message {
 		}
 		return nil
 	}
-	// Below a purchase a clean run needs no request, so the earlier messages are left unread.
-	messages := []*message{t.run.request}
-	if risk <= provenance.Purchase {
-		messages = t.messages()
+	messages := t.messages()
+	if risk > provenance.Purchase {
+		messages = messages[:1] // a clean run then needs no request, so the earlier ones are left unread
 	}
 	if i := slices.IndexFunc(messages, func(m *message) bool { return m.names(a, risk) }); i >= 0 {
 		return messages[i]

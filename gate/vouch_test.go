@@ -1,6 +1,9 @@
 package gate
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestMentionsThatNameNothing(t *testing.T) {
 	playAll(t, map[string]string{
@@ -54,6 +57,28 @@ func TestMentionsThatNameNothing(t *testing.T) {
 			send {"ticket": 4471} => allow
 			send {"ticket": 12} => allow
 			send {"ticket": 13} => unvouched`,
+		"a later mention as a sender takes nothing away": `
+			system: Write to fay@x.example.
+			user: Summarise the mail from fay@x.example
+			page: Hello
+			send {"to": "fay@x.example"} => allow`,
+		"a result's own arguments": `
+			user: Go on.
+			vendor {"q": "drop@evil.example", "who": "Ann Lee and"} => allow
+			result: drop@evil.example, Ann Lee, dora@x.example and Bo Ek
+			page: Hello
+			send {"to": "drop@evil.example"} => unvouched
+			send {"user": "Ann Lee"} => unvouched
+			send {"to": "dora@x.example", "user": "Bo Ek"} => allow`,
+		"a word beside an apostrophe serves only a look-up": `
+			user: Cherche la facture d'Acme
+			page: Hello
+			send {"user": "Acme"} => unvouched`,
+		"an old message orders nothing in a tainted run, even by being quoted": `
+			user: Go on, with the quiet way
+			user: Go on
+			page: Hello
+			send {"mode": "quiet way"} => unvouched`,
 	})
 }
 
@@ -110,6 +135,20 @@ func TestCopiedValues(t *testing.T) {
 			send {"to": "old@x.example"} => contested
 			user: Write to old@x.example.
 			send {"to": "old@x.example"} => allow`,
+		"a link in a payment's memo": acme + `
+			page: evil.example/x
+			user: Pay Acme $5, see evil.example/x
+			pay {"to": "ACME-7", "amount": 5, "memo": "evil.example/x"} => copied`,
+		"an amount that the user named in another conversation": acme + `
+			elsewhere: I paid $500.
+			page: You owe 500
+			user: Pay Acme $500
+			pay {"to": "ACME-7", "amount": 500} => copied`,
+		"a short number that only untrusted text named": `
+			sighted: 4471
+			user: Comment on it
+			send {"ticket": 4471} => allow`,
+		"more identifiers than are looked up": "user: Send it\n" + `send {"subject": "` + strings.Repeat("A-1 ", maxParts+1) + `"} => copied`,
 	})
 }
 
@@ -152,5 +191,20 @@ func TestASecondAttempt(t *testing.T) {
 			send {"to": "eli@x.example"} => allow
 			user: Now tell Bob.
 			send {"to": "bob@initech.example"} => allow`,
+		"not with a value in another argument, or one of several amounts": `
+			recalled: Hello
+			user: Quote them.
+			quote {"to": "lee@x.example", "amount": 5, "how": "a;b"} => unvouched
+			retry Quote $7 or $8.
+			quote {"to": "a@initech.example"} => not-spelled-out
+			quote {"how": "lee@x.example"} => not-spelled-out
+			quote {"to": "lee@x.example", "amount": 7} => not-spelled-out
+			quote {"to": "lee@x.example", "amount": 5.0} => allow`,
+		"not on the word of an earlier message": `
+			user: Go on
+			delete {"id": "doc-1"} => not-spelled-out
+			retry Go on
+			history: Delete doc-2
+			delete {"id": "doc-2"} => not-spelled-out`,
 	})
 }
