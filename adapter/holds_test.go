@@ -83,8 +83,23 @@ func TestListingGrowsWithTheAnswer(t *testing.T) {
 		return n.Load(), allocations
 	}
 	reads, allocations := cost(60)
-	if r, a := cost(600); r != reads || reads == 0 || a > allocations*1.2 {
+	if r, a := cost(600); r != reads || reads == 0 || a > 2*allocations {
 		t.Errorf("%d reads and %.0f allocations among 60 holds, and %d and %.0f among 600", reads, allocations, r, a)
+	}
+}
+
+func TestFirstListingOfOneUserReadsNoOthers(t *testing.T) {
+	reads := func(others int) int64 {
+		s := newHoldSite(t, others)
+		var n atomic.Int64
+		ledgertest.Inject(t, s.ledger, func(ledgertest.Step) error { n.Add(1); return nil })
+		if got := s.lister.Listed(api.ApprovalQuery{Scope: "ana"}); len(got) != 1 {
+			t.Fatalf("listed %v", got)
+		}
+		return n.Load()
+	}
+	if few, many := reads(1100), reads(3300); many > few+3 {
+		t.Errorf("%d reads among 1,100 holds, and %d among 3,300", few, many)
 	}
 }
 

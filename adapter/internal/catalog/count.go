@@ -72,14 +72,17 @@ func (x *index) tally(picked []pos, by []grouping) []api.Tally {
 	}
 	var groups []group
 	at := map[[maxGroupings]uint32]int{}
+	i := -1 // the last row's group, which the next one often shares
 	for _, p := range picked {
 		var key [maxGroupings]uint32
-		for i, g := range by {
-			key[i] = g.of(&x.rows[p])
+		for j, g := range by {
+			key[j] = g.of(&x.rows[p])
 		}
-		i, known := at[key]
-		if !known {
-			i, at[key], groups = len(groups), len(groups), append(groups, group{key: key})
+		if i < 0 || groups[i].key != key {
+			var known bool
+			if i, known = at[key]; !known {
+				i, at[key], groups = len(groups), len(groups), append(groups, group{key: key})
+			}
 		}
 		groups[i].count++
 	}

@@ -45,14 +45,15 @@ func (s *Service) dateFindings(ctx, store context.Context, a *api.Approval, verd
 			return err
 		}
 		spelling, value := fold(f.Value), prose.Parse(f.Kind, f.Value)
+		words := sign(spelling)
 		earlier, _ := s.search(store, func(x *index, _ *state.Snapshot) (untrusted []pos) { // what the store does not give is left out
 			for _, p := range x.byScope[x.byName[a.Scope]] {
-				if r := &x.rows[p]; int64(p) < before && r.kind == ledger.Memory && r.trust.Taints() && !r.is(gone) {
+				if r := &x.rows[p]; int64(p) < before && r.kind == ledger.Memory && r.trust.Taints() && !r.is(gone) && x.contents[r.content].mayName(words) {
 					untrusted = append(untrusted, p)
 				}
 			}
 			return untrusted
-		}, func(text string) bool { return strings.Contains(text, spelling) && names(text, value) })
+		}, func(text string) bool { return names(text, spelling) })
 
 		err = s.read(ctx, func(x *index, snap *state.Snapshot) error {
 			if p, known := x.firstSeen[sighting{x.byName[a.Scope], spelling}]; known && !x.rows[p].is(erased) {
@@ -82,9 +83,20 @@ func (s *Service) dateFindings(ctx, store context.Context, a *api.Approval, verd
 	return nil
 }
 
-// names reports whether a value stands in a text by itself, and not as part of a longer one.
-func names(text string, value prose.Value) bool {
-	var folded prose.FoldedTexts
-	folded.Add(text)
-	return folded.Resembles(value.Fold)
+// names reports whether a value stands in a text by itself, and not as part of a longer word or number.
+func names(text, value string) bool {
+	joins := func(i int) bool {
+		return 0 <= i && i < len(text) && inWord(rune(text[i]))
+	}
+	continues := func(i, step int) bool { return joins(i) || joins(i+step) && strings.IndexByte("-._@", text[i]) >= 0 }
+	for from := 0; ; {
+		i := strings.Index(text[from:], value)
+		if i < 0 {
+			return false
+		}
+		if i += from; !continues(i-1, -1) && !continues(i+len(value), 1) {
+			return true
+		}
+		from = i + 1
+	}
 }

@@ -63,6 +63,7 @@ func (r *row) is(f flags) bool { return r.flags&f != 0 }
 // A content is what a memory or a fact says.
 type content struct {
 	text    string // folded for searching
+	words   signature
 	point   string // of a memory whose text is not loaded
 	expires int64
 	fact    *factValue

@@ -58,7 +58,7 @@ func (s *Service) loadTexts(ctx context.Context, positions []pos, ids []string) 
 		for i, p := range positions {
 			if text, stored := byID[ids[i]]; stored && !x.rows[p].is(gone) {
 				if texts[p] = text; x.textBytes+len(text) <= maxTextBytes {
-					x.setContent(&x.rows[p], content{text: text})
+					x.setContent(&x.rows[p], content{text: text, words: sign(text)})
 				}
 			}
 		}

@@ -23,6 +23,7 @@ type HoldIndex struct {
 	byScope map[string][]*HoldLine
 	next    int64 // the first position not yet taken in
 	loaded  bool
+	walked  int64 // records read for single scopes, before the index was made
 }
 
 // A HoldLine is what the index knows of a hold.
@@ -54,13 +55,11 @@ func (x *HoldIndex) Read(ctx context.Context, l *Ledger, q api.ApprovalQuery, f 
 	if err != nil {
 		return err
 	}
-	if err := x.follow(snap); err != nil {
+	lines, err := x.linesOf(snap, q.Scope)
+	if err != nil {
 		return err
 	}
-	lines, now := x.all, snap.Time.UnixMicro()
-	if q.Scope != "" {
-		lines = x.byScope[q.Scope]
-	}
+	now := snap.Time.UnixMicro()
 	if len(q.States) > 0 && !slices.ContainsFunc(q.States, func(s api.ApprovalState) bool { return !isOpen(s) }) {
 		lines = lines[sort.Search(len(lines), func(i int) bool { return lines[i].horizon > now }):]
 	}
@@ -94,6 +93,26 @@ func (line *HoldLine) Risk(snap *Snapshot) (provenance.Risk, error) {
 		line.risk, line.hasRisk = verdict.Detail.Risk, true
 	}
 	return line.risk, nil
+}
+
+// linesOf returns the lines of a scope, or of all. Until that has cost about as much as making
+// the index would, one scope's are read from its own records, so a short-lived process reads no others.
+func (x *HoldIndex) linesOf(snap *Snapshot, scope string) ([]*HoldLine, error) {
+	if scope != "" && x.next == 0 && x.walked <= snap.Size()/4 {
+		own := HoldIndex{byScope: map[string][]*HoldLine{}}
+		for r, err := range snap.Under(snap.Keys.Scope(scope)) {
+			if err != nil {
+				return nil, err
+			}
+			own.take(r)
+			x.walked++
+		}
+		return own.all, nil
+	}
+	if err := x.follow(snap); err != nil || scope == "" {
+		return x.all, err
+	}
+	return x.byScope[scope], nil
 }
 
 // follow reads the records since the last call or, if that is less work, all holds afresh.
