@@ -20,6 +20,7 @@ import (
 type Checked struct {
 	api.Memory
 	Record *ledger.Record // nil for a point with no record
+	Result string         // the part of an action entry that a tool wrote
 	epoch  state.Epoch    // when it was checked
 
 	InHistory bool // it is shown among the conversation's last messages, with none left out since
@@ -84,6 +85,10 @@ func (c *Context) SeeMemories(snap *state.Snapshot, who state.Reader, memories [
 			Text: m.Text, Trust: m.Label.Trust, ID: m.ID, Carried: carried(snap.Keys, who, m),
 			Elsewhere: !m.InHistory && (m.Role == "" || m.Conversation != who.Conversation || m.Label.Scope != who.Scope),
 		}}
+		if m.Role == api.RoleAction && m.IsEntry() {
+			// Its arguments and a person's reason are no outsider's text, and make no value born untrusted.
+			e.Text.Text = gate.Prose(m.Result)
+		}
 		if m.Record == nil || m.Status == api.Missing {
 			// Nothing can derive from a text that is missing, so forgetting its label takes no answer with it.
 			e.Record = NewSource(snap.Keys, who, api.Channel{Source: string(m.Status)}, provenance.StepInput)

@@ -115,6 +115,9 @@ func describe(snap *state.Snapshot, e state.Entry, shown map[int64]bool) (label.
 	entry := label.Checked{Record: record, Memory: api.Memory{
 		ID: state.ID(record.Pos), Text: text, Role: role, Conversation: remark.Conversation, Label: state.LabelOf(record), Status: api.Intact,
 	}}
+	if remark.Step == provenance.StepOutcome {
+		entry.Result = remark.Text
+	}
 	entry.Label.Source = cmp.Or(remark.Source, "agent")
 	return entry, nil
 }
