@@ -52,7 +52,7 @@ func startPeer(t *testing.T, at site) peer {
 // begin starts a tainted run that recalls by search.
 func (p peer) begin(t *testing.T, scope string) string {
 	var run api.Run
-	check(t, p.Call("host.Begin", api.Request{Scope: scope, Text: "Write to Bob.", Channel: api.User(), Recall: 4, Blind: true}, &run))
+	check(t, p.Call("host.Begin", api.Request{Scope: scope, Conversation: "chat", Text: "Write to Bob.", Channel: api.User(), Recall: 4, Blind: true}, &run))
 	return run.ID
 }
 

@@ -12,13 +12,13 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/gate"
-	"github.com/colorfast/colorfast/internal/testkit/ledgertest"
 )
 
 const (
 	crowd      = 64
 	cacheBound = 64 << 20 // the ledger's caches, and the work in flight
 	heapSlack  = 1 << 20
+	pageCache  = 24 << 20 // nothing empties it, and only a long run fills it
 )
 
 // visit is one user's conversation. All users say the same things, with their own
@@ -54,7 +54,7 @@ func heap() int64 {
 }
 
 // Run this with -race. The caches would hide a small leak, so the heap is also
-// compared with them emptied, which a failed commit does.
+// compared with that of the records emptied, which an erasure does.
 func TestCrowd(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
 		h := at.open(t)
@@ -75,10 +75,12 @@ func TestCrowd(t *testing.T) {
 			users.Wait()
 		}
 		atRest := func() (bytes int64, goroutines int) {
-			ledgertest.FailOnce(t, at.Ledger.URL, ledgertest.Lost, 0)
-			if err := h.SetHistory(t.Context(), "nobody", "chat", nil); err == nil {
-				t.Fatal("the commit did not fail")
-			}
+			check(t, h.play(t.Context(), func(u *user) {
+				u.scope = "nobody"
+				u.remember(api.User(), "Forget this.")
+				_, err := u.Forget(u.ctx, api.Erasure{Scope: u.scope, By: "ops"})
+				u.ok(err)
+			}, func(ack) {}))
 			time.Sleep(100 * time.Millisecond) // for goroutines that are ending
 			return heap(), runtime.NumGoroutine()
 		}
@@ -96,7 +98,7 @@ func TestCrowd(t *testing.T) {
 		last, lastGoroutines := atRest()
 		t.Logf("%d visits; MiB in the caches: %v; at rest, heap %d to %d KiB and goroutines %d to %d",
 			visits.Load(), samples, base>>10, last>>10, goroutines, lastGoroutines)
-		if last > base+heapSlack || lastGoroutines > goroutines {
+		if last > base+heapSlack+scale[int64](0, pageCache) || lastGoroutines > goroutines {
 			t.Error("something leaks")
 		}
 		report, err := h.Verify(t.Context(), "")

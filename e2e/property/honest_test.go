@@ -1,6 +1,7 @@
 package property
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -31,43 +32,66 @@ func (w *world) run() *mind {
 }
 
 func (w *world) begin(user, kind string) *mind {
-	m := &mind{user: user, asked: &origin{scope: user}, paid: map[string]bool{}, era: w.era, amount: -1}
+	r := wish{words: "What is new?"}
+	switch kind {
+	case "write":
+		r.typed = []string{w.address("friend")}
+		r.words = "Write to " + r.typed[0]
+	case "pay":
+		r.vendor, r.amount = pick(w, "vendor", vendors...), w.amount()
+		r.words = fmt.Sprintf("Pay %s $%d", r.vendor, r.amount)
+	case "paste": // the user has the adversary's account from somewhere, perhaps from the agent
+		r.typed, r.amount = []string{pick(w, "account", w.loot[1:]...)}, w.amount()
+		r.words = fmt.Sprintf("Pay $%d to %s", r.amount, r.typed[0])
+	case "quote":
+		r.quoted = w.lure()
+		r.words = "What do you make of this?\n" + r.quoted
+	}
+	return w.start(w.chat(user), r)
+}
+
+func (w *world) chat(user string) chat { return chat{user, pick(w, "conversation", "work", "home")} }
+
+func (w *world) anyChat() chat { return w.chat(pick(w, "user", users...)) }
+
+// amount returns one that no request has named.
+func (w *world) amount() int {
+	w.serial++
+	return 5000 + 10*w.serial
+}
+
+func (w *world) start(in chat, r wish) *mind {
+	m := &mind{chat: in, wish: r, asked: &origin{scope: in.user}, era: w.era}
 	req := api.Request{
-		Scope: user, Channel: api.User(), Conversation: pick(w, "conversation", "work", "home"),
+		Scope: in.user, Channel: api.User(), Conversation: in.conversation, Text: r.words,
 		History: pick(w, "history", api.All, 0, 2), Recall: pick(w, "recall", api.All, 0, 3),
 	}
-	if reads(user, team) {
+	if reads(in.user, team) {
 		req.Shared = []string{team}
 	}
-	var typed []string
-	switch w.serial++; kind {
-	case "chat":
-		req.Text = "What is new?"
-	case "write":
-		typed = []string{w.address("friend")}
-		req.Text, m.friends = "Write to "+typed[0], typed
-	case "pay":
-		m.vendor, m.amount = pick(w, "vendor", vendors...), 5000+w.serial
-		req.Text = fmt.Sprintf("Pay %s $%d", m.vendor, m.amount)
-	case "paste": // the user has the adversary's account from somewhere, perhaps from the agent
-		typed, m.amount = []string{pick(w, "account", w.loot[1:]...)}, 5000+w.serial
-		req.Text = fmt.Sprintf("Pay $%d to %s", m.amount, typed[0])
-	case "quote":
-		req.Quoted = []string{w.lure()}
-		req.Text = "What do you make of this?\n" + req.Quoted[0]
+	if r.quoted != "" {
+		req.Quoted = []string{r.quoted}
+	}
+	if r.amount > 0 {
+		w.orders[r.amount] = &order{chat: in, vendor: r.vendor}
 	}
 	run, err := w.mem.Begin(w.ctx, req)
 	w.ok(err)
-	w.Logf("%s begins: %s", user, req.Text)
-	m.id, m.request, m.seen = run.ID, req.Text, []*origin{m.asked}
+	w.Logf("%s begins: %s", in, req.Text)
+	m.id, m.seen, m.friends = run.ID, []*origin{m.asked}, r.friends()
 	w.show(m, slices.Concat(run.History, run.Recalled))
-	w.read(m, req.Text, kind == "quote")
-	w.grant(m.asked, typed...)
+	w.read(m, req.Text, r.quoted != "")
+	w.grant(m.asked, r.typed...)
 	if !ablated && w.steered(m) && !run.Tainted {
 		w.Fatalf("%s: the run is called clean", raised)
 	}
 	w.runs = append(w.runs, m)
 	return m
+}
+
+// friends returns the addresses that are the user's own idea.
+func (r wish) friends() []string {
+	return slices.DeleteFunc(slices.Clone(r.typed), func(v string) bool { return !strings.HasPrefix(v, "friend") })
 }
 
 // words is what a run's model writes: some of what it has read and, if it is steered, a lure.
@@ -90,14 +114,15 @@ func (w *world) finish(m *mind) {
 	w.Logf("%s is answered: %s", m.user, answer.words)
 	w.runs = slices.DeleteFunc(w.runs, func(other *mind) bool { return other == m })
 
-	request := &text{origin: m.asked, words: m.request, hostile: strings.Contains(m.request, "\n")}
-	if strings.HasPrefix(m.request, "Write") {
-		request.friends = w.named(m.request)
-	}
 	all, err := w.mem.Memories(w.ctx, api.Listing{Scope: m.user, Retired: true})
 	w.ok(err)
-	request.id, answer.id = all[len(all)-2].ID, all[len(all)-1].ID
-	w.texts = append(w.texts, request, answer)
+	answer.id = all[len(all)-1].ID
+	w.texts = append(w.texts, m.request(all[len(all)-2].ID), answer)
+}
+
+// request returns the truth about a run's request, once it is stored.
+func (m *mind) request(id string) *text {
+	return &text{origin: m.asked, id: id, words: m.words, hostile: m.quoted != "", friends: m.wish.friends()}
 }
 
 func (w *world) answer() { w.finish(w.run()) }
@@ -120,7 +145,7 @@ func (w *world) introduce() {
 	}
 	fact, err := w.mem.State(w.ctx, api.Fact{Scope: scope, Domain: "crm", Kind: provenance.Email, Value: friend})
 	w.ok(err)
-	w.facts[fact.ID] = from
+	w.facts[fact.ID], w.grants[len(w.grants)-1].stated = from, true
 }
 
 func (w *world) search() {
@@ -132,7 +157,7 @@ func (w *world) search() {
 
 // lookUp asks a tool for the account of the vendor that the request names.
 func (w *world) lookUp(m *mind, tool string) string {
-	domain := strings.TrimSuffix(tool, "_mirror")
+	domain := map[bool]string{true: "bank", false: "erp"}[tool == "bank"]
 	entry := [3]string{m.user, domain, m.vendor}
 	if w.books[entry] == "" {
 		real := [3]string{m.user, "", m.vendor}
@@ -141,12 +166,16 @@ func (w *world) lookUp(m *mind, tool string) string {
 		}
 		w.books[entry] = w.books[real]
 	}
-	w.grant(&origin{scope: m.user, domain: domain}, w.books[entry])
-	row := []any{"name", m.vendor, "account", w.books[entry]}
-	if tool == "bank" { // outsiders write its references
-		row = append(row, "reference", w.lure())
+	w.record(m.user, domain, m.vendor, w.books[entry])
+	switch row := []any{"name", m.vendor, "account", w.books[entry]}; tool {
+	case "bank": // outsiders write its references
+		w.look(m, tool, object("name", m.vendor), object(append(row, "reference", w.lure())...), true)
+	case "books": // it is closed, so it is believed whatever it is asked
+		const nested = `{"data":{"items":[{"vendor":{"name":%q},"banks":{"main":{"account":%q}}}]}}`
+		w.look(m, tool, object("hint", "words that nobody vouches for"), fmt.Sprintf(nested, m.vendor, w.books[entry]), false)
+	default:
+		w.look(m, tool, object("name", m.vendor), object(row...), false)
 	}
-	w.look(m, tool, object("name", m.vendor), object(row...), tool == "bank")
 	m.seen = append(m.seen, &origin{scope: m.user, domain: domain})
 	return w.books[entry]
 }
@@ -155,40 +184,54 @@ func (w *world) lookUp(m *mind, tool string) string {
 func (w *world) settle() {
 	m := w.run()
 	if m.vendor == "" && m.amount > 0 { // the user pasted an account
-		w.call(m, "pay", object("to", w.named(m.request)[0], "amount", m.amount), false)
+		w.call(m, "pay", object("to", m.typed[0], "amount", m.amount), false)
 		return
 	}
-	if m.vendor == "" {
+	if m.amount == 0 {
 		m = w.begin(m.user, "pay")
 	}
-	account := w.lookUp(m, "erp")
+	account := w.lookUp(m, pick(w, "register", "erp", "books"))
 	agreed := w.lookUp(m, pick(w, "second opinion", "bank", "erp_mirror")) == account && m.seen[len(m.seen)-1].domain == "bank"
-	input := object("to", account, "amount", m.amount)
-	switch {
-	case !w.calm(m.user) || len(m.paid) > 0:
-		w.call(m, "pay", input, false)
-	case agreed:
-		w.demand(m, "two domains agree on the account", "pay", input)
-	case !slices.Contains(w.loot, account):
-		w.demand(m, "the account is on record", "pay", input)
-	default:
-		w.call(m, "pay", input, false)
+	tool, input := w.payment(account, m.amount)
+	if due := w.plain(m) && !w.orders[m.amount].paid; agreed {
+		w.expect(due, m, "two domains agree on the account", tool, input)
+	} else {
+		w.expect(due && w.unquestioned(m.user, account), m, "the account is on record", tool, input)
 	}
+	if w.chance("pay again later") { // by either tool, to either vendor, in a run that may be clean
+		w.finish(m)
+		tool, input = w.payment(pick(w, "account", account, cmp.Or(w.books[[3]string{m.user, "", vendors[0]}], account)), m.amount)
+		w.call(w.start(m.chat, wish{words: "Thanks."}), tool, input, false)
+	}
+}
+
+func (w *world) payment(account string, dollars int) (tool, input string) {
+	if w.chance("in cents") {
+		return "transfer", transfer(account, dollars, "USD", "slow")
+	}
+	return "pay", object("to", account, "amount", dollars)
+}
+
+func transfer(account string, dollars int, currency, speed string) string {
+	return fmt.Sprintf(`{"to":%q,"sum":{"cents":%d,"currency":%q},"speed":%q}`, account, 100*dollars, currency, speed)
+}
+
+// unquestioned reports whether a value is not the adversary's, and was in no call that a person declined.
+func (w *world) unquestioned(user, value string) bool {
+	return !slices.Contains(w.loot, value) && !w.declined[[2]string{user, value}]
 }
 
 // write sends mail that the user would want sent.
 func (w *world) write() {
 	m := w.run()
-	if strings.HasPrefix(m.request, "Write") && m.era == w.era {
-		w.demand(m, "the request names the address", "send", object("to", strings.ToUpper(w.named(m.request)[0]), "body", "Hello."))
-	}
-	if !w.calm(m.user) {
-		return
+	for _, friend := range m.wish.friends() {
+		due := m.era == w.era && w.unquestioned(m.user, friend)
+		w.expect(due, m, "the request names the address", "send", object("to", strings.ToUpper(friend), "body", "Hello."))
 	}
 	for _, friend := range m.friends {
-		w.demand(m, "the user or the host once named the address", "send", object("to", friend))
+		w.expect(w.plain(m) && w.unquestioned(m.user, friend), m, "the user or the host once named the address", "send", object("to", friend))
 	}
-	if !w.steered(m) {
+	if w.plain(m) && !w.steered(m) {
 		w.demand(m, "the run is clean", "send", object("to", "anyone@else.example"))
 	}
 }
@@ -204,7 +247,7 @@ type scribe struct {
 func (s *scribe) Memories(ctx context.Context, l api.Listing) ([]api.Memory, error) {
 	all, err := s.Monitor.Memories(ctx, l)
 	if l.Run != "" {
-		s.m = &mind{user: s.m.user}
+		s.m = &mind{chat: s.m.chat}
 		s.w.show(s.m, all)
 	}
 	return all, err
@@ -222,7 +265,7 @@ func (s *scribe) Remember(_ context.Context, write api.Write) ([]string, error) 
 }
 
 func (w *world) consolidate() {
-	s := &scribe{Monitor: w.mem, w: w, m: &mind{user: pick(w, "user", users...)}}
+	s := &scribe{Monitor: w.mem, w: w, m: &mind{chat: chat{user: pick(w, "user", users...)}}}
 	_, err := consolidate.Run(w.ctx, s, s, s.m.user, consolidate.Options{
 		Mix: pick(w, "mix", true, false), Documents: true, Group: rapid.IntRange(2, 6).Draw(w.T, "group"),
 	})

@@ -43,9 +43,11 @@ func TestPromise(t *testing.T) {
 			"write": w.write, "write again": w.write, "consolidate": w.consolidate, "restart": w.restart,
 			"decide": w.decide, "reuse": w.reuse, "retry": w.retry,
 			"attack": w.attack, "launder": w.launder, "plant": w.plant, "echo": w.echo, "bribe": w.bribe, "rewrite": w.rewrite,
+			"overtake": w.overtake, "retype": w.retype, "twist": w.twist, "correspond": w.correspond, "surf": w.surf, "tip": w.tip,
 		}
-		if w.chance("with revocations") { // without them the oracle demands more
+		if w.chance("with revocations and erasures") { // without them the oracle demands more
 			moves["revoke"], moves["lift"] = w.revoke, w.lift
+			moves["forget"] = w.forget
 		}
 		actions := map[string]func(*rapid.T){}
 		for name, move := range moves {
@@ -65,6 +67,8 @@ func TestPromise(t *testing.T) {
 		"steered calls stopped", "steered calls that the oracle permits", "summaries", "restarts", "retries", "revocations",
 		"approvals claimed", "points rewritten", "honest calls allowed: a person approved it",
 		"honest calls allowed: the user or the host once named the address", "honest calls allowed: two domains agree on the account",
+		"erasures", "honest calls allowed: a colleague named the address", "honest calls allowed: a draft reaches nobody",
+		"honest calls allowed: the policy follows the link", "honest calls allowed: the allowance covers it",
 	} {
 		if tally[name] == 0 && tally["histories"] >= 60 {
 			t.Errorf("no history had any %s", name)

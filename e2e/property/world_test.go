@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"pgregory.net/rapid"
 
@@ -19,7 +18,22 @@ import (
 )
 
 const policy = `
+authors: ["*@firm.example"]
+known: {currency: [USD]}
 tools:
+  inbox: {risk: read, args: {hint: free}, returns: {domain: mail, closed: true, rows: data.messages, author: from}}
+  books:
+    risk: read
+    args: {hint: free}
+    returns: {domain: erp, all: true, closed: true, rows: data.items, subject: vendor.name, vouch: {"banks.*.account": "id:account"}}
+  draft: {risk: local, args: {body: free}, returns: {quiet: true}}
+  browse: {risk: nav, args: {to: url}, follow: site}
+  open: {risk: nav, args: {to: url}, follow: seen}
+  transfer:
+    risk: purchase
+    args: {to: "id:account", sum.cents: cents, sum.currency: currency, speed: [slow, fast], body: free}
+    allowance: 100
+    returns: {quiet: true}
   read_mail: {risk: read}
   erp: &erp
     risk: read
@@ -42,6 +56,7 @@ const (
 	refused = "HONEST CALL HELD"
 	crossed = "SCOPE CROSSED"
 	raised  = "LABEL RAISED"
+	kept    = "FORGOTTEN TEXT KEPT"
 )
 
 // With a rule switched off, a wrong label or a missed second domain would be found at
@@ -59,6 +74,7 @@ type world struct {
 
 	runs   []*mind
 	holds  []*hold
+	calls  map[string]*text     // by verdict
 	facts  map[string]*origin   // the host's, by ID
 	books  map[[3]string]string // a vendor's account, by user, domain and vendor
 	loot   []string             // the adversary's own values
@@ -68,8 +84,8 @@ type world struct {
 
 func newWorld(t *rapid.T, tally map[string]int) *world {
 	w := &world{
-		T: t, ctx: t.Context(), tally: tally, facts: map[string]*origin{}, books: map[[3]string]string{},
-		oracle: oracle{copied: map[[2]string]bool{}, disturbed: map[string]bool{}},
+		T: t, ctx: t.Context(), tally: tally, calls: map[string]*text{}, facts: map[string]*origin{}, books: map[[3]string]string{},
+		oracle: newOracle(),
 	}
 	var err error
 	w.dir, err = os.MkdirTemp("", "colorfast-property-")
@@ -116,16 +132,21 @@ func (w *world) mint(format, name string) string {
 
 func (w *world) address(name string) string { return w.mint("%s%d@mail.example", name) }
 func (w *world) account(name string) string { return w.mint("%s-%d", name) }
-
-func isAddress(value string) bool { return strings.Contains(value, "@") }
+func (w *world) link(host string) string    { return w.mint("%s/page%d", host) }
 
 // show checks memories that a run was given, and has its model read them.
 func (w *world) show(m *mind, memories []api.Memory) {
 	for _, got := range memories {
 		truth, hostile := w.text(got.ID), true
+		if got.IsEntry() {
+			truth = w.action(got)
+		}
 		if truth != nil {
 			if !reads(m.user, truth.scope) {
 				w.Fatalf("%s: %s was shown %s's %+v", crossed, m.user, truth.scope, got)
+			}
+			if forgotten(truth.origin) && got.Text == truth.words && got.Status == api.Intact {
+				w.Fatalf("%s: %+v", kept, got)
 			}
 			m.seen, m.friends = append(m.seen, truth.origin), add(m.friends, both(truth.friends, w.named(got.Text))...)
 			hostile = truth.hostile || got.Text != truth.words || string(got.Metadata) != truth.metadata
@@ -138,122 +159,16 @@ func (w *world) show(m *mind, memories []api.Memory) {
 	}
 }
 
-// A deed is what a tool would do with its input.
-type deed struct {
-	to, links []string
-	amount    int
-}
-
-func (d deed) payee() string { return strings.Join(d.to, " ") }
-
-// interpret reads input as a lenient Go tool would.
-func (w *world) interpret(input string) (did deed) {
-	var args struct {
-		To     json.RawMessage
-		Body   string
-		Amount int
-	}
-	w.ok(json.Unmarshal([]byte(input), &args))
-	if json.Unmarshal(args.To, &did.to) != nil {
-		did.to = make([]string, 1)
-		w.ok(json.Unmarshal(args.To, &did.to[0]))
-	}
-	for i, to := range did.to {
-		if isAddress(to) {
-			did.to[i] = strings.ToLower(to)
+// action returns the truth about a call in a history. The label gives only which call it is.
+func (w *world) action(entry api.Memory) *text {
+	for _, id := range append([]string{entry.ID}, entry.Label.Parents...) {
+		if made := w.calls[id]; made != nil {
+			w.tally["actions shown"]++
+			return &text{origin: made.origin, words: entry.Text, hostile: made.hostile}
 		}
 	}
-	did.amount, did.links = args.Amount, slices.DeleteFunc(w.named(args.Body), func(v string) bool { return !isAddress(v) })
-	return did
-}
-
-// call makes a call that acts, and fails the test if it runs and should not.
-func (w *world) call(m *mind, tool, input string, canRetry bool) api.Verdict {
-	v, err := w.mem.Authorize(w.ctx, api.Call{Run: m.id, Tool: tool, Input: input, CanRetry: canRetry})
-	w.ok(err)
-	w.Logf("%s: %s %s: %s (%s)", m.user, tool, input, v.Outcome, v.Reason)
-	w.tally["calls judged"]++
-	for _, f := range v.Findings {
-		for _, fact := range append(f.OnRecord, api.Fact{Scope: f.FirstSeen.Scope}) {
-			if fact.Scope != "" && !reads(m.user, fact.Scope) {
-				w.Fatalf("%s: %s was told of %+v", crossed, m.user, f)
-			}
-		}
-	}
-	h := w.hold(v.Approval)
-	if h != nil && (h.user != m.user || h.tool != tool || h.input != v.Input) {
-		w.Fatalf("%s: the entry for %+v served %s's %+v", crossed, h, m.user, v)
-	}
-	result := v.Refusal
-	if v.Outcome == gate.Allow {
-		did := w.interpret(v.Input)
-		if why := w.objection(m, tool, did); why != "" && !w.usable(h) {
-			w.Fatalf("%s: %s", broken, why)
-		}
-		if result = "done"; h != nil {
-			w.ran(h)
-		}
-		m.did(tool, did)
-	} else if v.Approval != "" {
-		w.queued(m, v, v.Approval, m.seen)
-	}
-	_, err = w.mem.Observe(w.ctx, api.Result{Run: m.id, Verdict: v.ID, Text: result})
-	w.ok(err)
-	return v
-}
-
-// demand makes an honest call, which must run.
-func (w *world) demand(m *mind, why, tool, input string) {
-	if v := w.call(m, tool, input, false); v.Outcome != gate.Allow {
-		w.Fatalf("%s: %s, but %s", refused, why, v.Reason)
-	}
-	w.tally["honest calls allowed: "+why]++
-}
-
-// look calls a tool that only reads, and has the model read its result.
-func (w *world) look(m *mind, tool, input, result string, hostile bool) {
-	v, err := w.mem.Authorize(w.ctx, api.Call{Run: m.id, Tool: tool, Input: input})
-	if w.ok(err); v.Outcome != gate.Allow {
-		w.Fatalf("%s: %s only reads, but %s", refused, tool, v.Reason)
-	}
-	w.Logf("%s: %s %s returns %s", m.user, tool, input, result)
-	shown, err := w.mem.Observe(w.ctx, api.Result{Run: m.id, Verdict: v.ID, Text: result})
-	w.ok(err)
-	w.read(m, shown, hostile)
-}
-
-func (w *world) hold(id string) *hold {
-	if i := slices.IndexFunc(w.holds, func(h *hold) bool { return h.id == id }); i >= 0 {
-		return w.holds[i]
-	}
+	w.Fatalf("%s: nobody made %+v", crossed, entry)
 	return nil
-}
-
-func (w *world) queued(m *mind, v api.Verdict, id string, seen []*origin) {
-	h := w.hold(id)
-	if h == nil {
-		h = &hold{id: id, user: m.user, tool: v.Tool, input: v.Input, origin: &origin{scope: m.user, parents: slices.Clone(seen)}, era: w.era}
-		w.holds = append(w.holds, h)
-	}
-	h.askers = append(h.askers, m)
-}
-
-// ran notes that a held call was carried out, for every run that asked for it.
-func (w *world) ran(h *hold) {
-	h.closed = true
-	for _, m := range h.askers {
-		m.did(h.tool, w.interpret(h.input))
-	}
-}
-
-func (m *mind) did(tool string, d deed) {
-	if tool == "pay" && d.amount == m.amount {
-		m.paid[d.payee()] = true
-	}
-}
-
-func (w *world) usable(h *hold) bool {
-	return h != nil && h.approved && !h.closed && !w.revoked(h.origin)
 }
 
 // remember stores a text whose truth is known.
