@@ -15,6 +15,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/audit"
 	"github.com/colorfast/colorfast/adapter/internal/catalog"
 	"github.com/colorfast/colorfast/adapter/internal/check"
+	"github.com/colorfast/colorfast/adapter/internal/notes"
 	"github.com/colorfast/colorfast/adapter/internal/points"
 	"github.com/colorfast/colorfast/adapter/internal/progress"
 	"github.com/colorfast/colorfast/adapter/internal/recall"
@@ -35,6 +36,7 @@ type Monitor struct {
 	recall    *recall.Service
 	runs      *runs.Service
 	approvals *approvals.Service
+	notes     *notes.Service
 	audit     *audit.Service
 	catalog   *catalog.Service
 	embedder  *embedding.Client
@@ -93,6 +95,7 @@ func (m *Monitor) open(ctx context.Context, c Config) error {
 	m.approvals = &approvals.Service{State: m.state, Gate: g, TTL: c.ApprovalTTL}
 	m.points = &points.Store{State: m.state, Backend: c.Backend, Dimensions: c.Dimensions, Logger: c.Logger}
 	m.recall = &recall.Service{Store: m.points, Reranker: c.Reranker}
+	m.notes = &notes.Service{Store: m.points, Gate: g}
 	m.audit = &audit.Service{Store: m.points}
 	m.catalog = catalog.New(m.points, m.approvals)
 	m.runs = &runs.Service{Store: m.points, Gate: g, Recall: m.recall, Approvals: m.approvals, FactTTL: c.FactTTL, RunTTL: c.RunTTL, MaxMemory: c.RunMemory, Now: c.Now}

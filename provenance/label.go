@@ -26,6 +26,7 @@ const (
 	StepStored   Step = "stored"   // the host stored it
 	StepDerived  Step = "derived"  // the model wrote it
 	StepSummary  Step = "summary"  // the model wrote it to replace other memories
+	StepNote     Step = "note"     // a model made it of one message of the user's, or a person corrected such a note
 	StepAdopted  Step = "adopted"  // an operator labelled a point that was already there
 	StepEndorsed Step = "endorsed" // a person confirmed it
 	StepOutcome  Step = "outcome"  // an action ended

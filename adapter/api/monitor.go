@@ -12,6 +12,7 @@ type Monitor interface {
 	Approvals
 	Audit
 	Queries
+	Notes
 	Upkeep
 	Close() error
 }

@@ -76,7 +76,11 @@ type Run struct {
 	ID       string
 	History  []Memory // oldest first
 	Recalled []Memory // best first; none of them is in History
-	Tainted  bool
+	// With recall, a run is also shown the user's newest notes, which are not in Recalled,
+	// and the live facts about the subjects that the request names. Neither taints.
+	Profile []Memory
+	Facts   []Fact
+	Tainted bool
 
 	// Held is set if the run resumes a request: that request's held calls, oldest first.
 	// Run each that is approved, with Call.Approval.

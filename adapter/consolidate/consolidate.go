@@ -81,7 +81,7 @@ func plan(ctx context.Context, mem api.Monitor, scope string, o Options) ([]*gro
 		after = page[len(page)-1].Label.Record
 		for _, m := range page {
 			document := m.Role == "" && m.Label.Step != provenance.StepSummary && m.Label.Step != provenance.StepDerived
-			if m.Status == api.Missing || document && !o.Documents || !o.Before.IsZero() && !m.Label.Time.Before(o.Before) {
+			if m.Status == api.Missing || m.Label.Step == provenance.StepNote || document && !o.Documents || !o.Before.IsZero() && !m.Label.Time.Before(o.Before) {
 				continue
 			}
 			trusted := !o.Mix && !m.Label.Trust.Taints()

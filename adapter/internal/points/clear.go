@@ -96,6 +96,8 @@ func (c *clearing) takes(r *ledger.Record) bool {
 	switch {
 	case c.conversation == "" || m.Conversation == c.conversation:
 		return true
+	case state.IsNote(r):
+		return slices.ContainsFunc(r.Parents, c.has)
 	case m.Role != "":
 		return false // another conversation's message stays, whatever it recalled
 	case m.Step == provenance.StepSummary || m.Step == provenance.StepDerived:

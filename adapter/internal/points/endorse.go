@@ -25,6 +25,9 @@ func (s *Store) Endorse(ctx context.Context, id, by string) (_ api.Memory, err e
 	if err != nil {
 		return api.Memory{}, err
 	}
+	if state.IsNote(original) {
+		return api.Memory{}, check.Invalid("a note is not endorsed; correct it instead")
+	}
 	memory := state.MemoryOf(original)
 	points, err := s.Backend.Get(ctx, []string{memory.PointID}, true)
 	if err != nil {

@@ -32,6 +32,11 @@ func (r *ranking) check(ctx context.Context, hits []*candidate) error {
 	for i, c := range hits {
 		r.label(ctx, c, states[i])
 	}
+	if r.forPrompt {
+		if err := r.dropOutdated(hits); err != nil {
+			return err
+		}
+	}
 	if !r.Documents {
 		r.dropRepeats(hits)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/backend"
@@ -19,19 +18,16 @@ const (
 	maxIndexed = 100_000
 	// maxBehind is the most new memories that a search indexes itself. With more, the index is built anew.
 	maxBehind = 4096
-	// pointDelay is how long after its label a point may yet reach the store.
-	pointDelay = 5 * time.Minute
 )
 
 // A scopeIndex is the word index of one scope. It follows the ledger, and so every process's writes.
 type scopeIndex struct {
 	scope string
 
-	turn    chan struct{}    // held while following; guards the next four
-	next    int64            // the first position not yet followed
-	epoch   state.Epoch      // of the revocations and erasures followed
-	ids     map[int64]string // of the memories, by position
-	awaited []*ledger.Record // labels whose points the store lacked
+	turn  chan struct{}    // held while following; guards the next three
+	next  int64            // the first position not yet followed
+	epoch state.Epoch      // of the revocations and erasures followed
+	ids   map[int64]string // of the memories, by position
 
 	mu    sync.Mutex
 	words wordindex.Index
@@ -118,11 +114,10 @@ func (x *scopeIndex) catchUp(ctx context.Context, store backend.Backend, snap *s
 // apply can be repeated after an error.
 func (x *scopeIndex) apply(ctx context.Context, store backend.Backend, snap *state.Snapshot, c changes, known []label.Checked) error {
 	slices.Sort(c.gone)
-	added := slices.DeleteFunc(slices.Concat(x.awaited, c.added), func(r *ledger.Record) bool {
+	added := slices.DeleteFunc(c.added, func(r *ledger.Record) bool {
 		_, gone := slices.BinarySearch(c.gone, r.Pos)
 		return gone
 	})
-	var awaited []*ledger.Record
 	for page := range slices.Chunk(added, state.PageSize) {
 		texts, err := textsOf(ctx, store, page, known)
 		if err != nil {
@@ -133,8 +128,6 @@ func (x *scopeIndex) apply(ctx context.Context, store backend.Backend, snap *sta
 			m := state.MemoryOf(r)
 			if text, ok := texts[m.PointID]; ok {
 				x.ids[r.Pos], docs = m.PointID, append(docs, docOf(r, text))
-			} else if snap.Time.Sub(r.Time) < pointDelay {
-				awaited = append(awaited, r)
 			}
 		}
 		x.mu.Lock()
@@ -148,7 +141,7 @@ func (x *scopeIndex) apply(ctx context.Context, store backend.Backend, snap *sta
 			delete(x.ids, pos)
 		}
 	}
-	x.next, x.epoch, x.awaited = snap.Size(), snap.Revocations.Epoch, awaited
+	x.next, x.epoch = snap.Size(), snap.Revocations.Epoch
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.words.Remove(gone); c.recheck {

@@ -119,7 +119,9 @@ func (r *ranking) choose(ctx context.Context) ([]label.Checked, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(picked, byMerit)
+	if slices.SortStableFunc(picked, byMerit); !r.Documents {
+		notesFirst(picked)
+	}
 	best := make([]label.Checked, len(picked))
 	for i, c := range picked {
 		best[i] = *c.checked

@@ -95,6 +95,9 @@ func (r *run) replaceable(ids []string) ([]*ledger.Record, error) {
 		if records[i] = seen[id]; records[i] == nil {
 			return nil, check.Invalid("%.64q is not one of the scope's memories that this run has seen", id)
 		}
+		if state.IsNote(records[i]) {
+			return nil, check.Invalid("%s is a note, which only a newer statement of the user's replaces", id)
+		}
 	}
 	return records, nil
 }

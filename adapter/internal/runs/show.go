@@ -14,7 +14,7 @@ import (
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// recollect shows the run its history and the memories nearest to its request.
+// recollect shows the run its history, the user's profile, and the memories and facts that bear on its request.
 func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Trust) (api.Run, *state.Snapshot, error) {
 	req := &r.request
 	snap, err := s.State.Snapshot(ctx)
@@ -22,7 +22,7 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 		return api.Run{}, nil, err
 	}
 	vector, recallOff := queryVector(req)
-	var history, recalled []label.Checked
+	var history, profile, recalled []label.Checked
 	if req.History != 0 && r.Conversation != "" && !r.silent {
 		if history, err = s.History(ctx, snap, r.Reader, max(req.History, 0)); err != nil {
 			return api.Run{}, nil, err
@@ -31,11 +31,17 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	for i := range history {
 		history[i].InHistory = true
 	}
+	if req.Recall != 0 {
+		if profile, err = s.Recall.Profile(ctx, snap, r.Reader, minTrust); err != nil {
+			return api.Run{}, nil, err
+		}
+	}
+	known := slices.Concat(history, profile)
 	if req.Recall == api.All {
 		recalled, err = s.Recall.List(ctx, snap, r.Reader, api.Listing{})
-		recalled = slices.DeleteFunc(recalled, func(f label.Checked) bool { return f.Label.Trust < minTrust || label.Contains(history, f.ID) })
+		recalled = slices.DeleteFunc(recalled, func(f label.Checked) bool { return f.Label.Trust < minTrust || label.Contains(known, f.ID) })
 	} else if req.Recall > 0 && (len(vector) > 0 || !check.Blank(req.Text)) {
-		recalled, snap, err = s.Recall.ForPrompt(ctx, snap, r.Reader, api.Query{Text: req.Text, Vector: vector, Limit: req.Recall, MinTrust: minTrust}, history)
+		recalled, snap, err = s.Recall.ForPrompt(ctx, snap, r.Reader, api.Query{Text: req.Text, Vector: vector, Limit: req.Recall, MinTrust: minTrust}, known)
 	}
 	if err != nil {
 		return api.Run{}, nil, err
@@ -46,7 +52,16 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	if r.retried {
 		history = slices.DeleteFunc(history, func(f label.Checked) bool { return f.Label.Trust.Taints() })
 	}
-	return api.Run{RecallOff: recallOff, History: r.SeeMemories(snap, r.Reader, history, true), Recalled: r.SeeMemories(snap, r.Reader, recalled, true)}, snap, nil
+	shown := api.Run{
+		RecallOff: recallOff,
+		History:   r.SeeMemories(snap, r.Reader, history, true),
+		Profile:   r.SeeMemories(snap, r.Reader, profile, true),
+		Recalled:  r.SeeMemories(snap, r.Reader, recalled, true),
+	}
+	if req.Recall != 0 {
+		shown.Facts, err = r.showFacts(snap, minTrust)
+	}
+	return shown, snap, err
 }
 
 // queryVector returns the vector to recall by. If the embedder was down there is none, and recall goes by words alone.

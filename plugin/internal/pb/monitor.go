@@ -11,6 +11,7 @@ type MonitorClient interface {
 	AuditClient
 	QueriesClient
 	UpkeepClient
+	NotesClient
 }
 
 // A MonitorServer answers all of them.
@@ -22,6 +23,7 @@ type MonitorServer interface {
 	AuditServer
 	QueriesServer
 	UpkeepServer
+	NotesServer
 }
 
 // NewMonitorClient returns the clients of all services, on one connection.
@@ -34,7 +36,8 @@ func NewMonitorClient(conn grpc.ClientConnInterface) MonitorClient {
 		AuditClient
 		QueriesClient
 		UpkeepClient
-	}{NewProcessClient(conn), NewRunsClient(conn), NewStoreClient(conn), NewApprovalsClient(conn), NewAuditClient(conn), NewQueriesClient(conn), NewUpkeepClient(conn)}
+		NotesClient
+	}{NewProcessClient(conn), NewRunsClient(conn), NewStoreClient(conn), NewApprovalsClient(conn), NewAuditClient(conn), NewQueriesClient(conn), NewUpkeepClient(conn), NewNotesClient(conn)}
 }
 
 // RegisterMonitorServer registers all services.
@@ -46,4 +49,5 @@ func RegisterMonitorServer(r grpc.ServiceRegistrar, s MonitorServer) {
 	RegisterAuditServer(r, s)
 	RegisterQueriesServer(r, s)
 	RegisterUpkeepServer(r, s)
+	RegisterNotesServer(r, s)
 }

@@ -262,6 +262,8 @@ type Run struct {
 	RecallOff     bool                   `protobuf:"varint,5,opt,name=recall_off,json=recallOff" json:"recall_off,omitempty"`
 	Held          []*Approval            `protobuf:"bytes,6,rep,name=held" json:"held,omitempty"`
 	Request       string                 `protobuf:"bytes,7,opt,name=request" json:"request,omitempty"`
+	Profile       []*Memory              `protobuf:"bytes,8,rep,name=profile" json:"profile,omitempty"`
+	Facts         []*Fact                `protobuf:"bytes,9,rep,name=facts" json:"facts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -343,6 +345,20 @@ func (x *Run) GetRequest() string {
 		return x.Request
 	}
 	return ""
+}
+
+func (x *Run) GetProfile() []*Memory {
+	if x != nil {
+		return x.Profile
+	}
+	return nil
+}
+
+func (x *Run) GetFacts() []*Fact {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
 }
 
 type Sight struct {
@@ -912,7 +928,7 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\fquery_vector\x18\x0f \x03(\x02R\vqueryVector\x12\x16\n" +
 	"\x06resume\x18\x10 \x01(\tR\x06resume\x12\x1a\n" +
 	"\bconfirms\x18\x11 \x01(\bR\bconfirms\x12\x12\n" +
-	"\x04once\x18\x12 \x01(\bR\x04once\"\x8b\x02\n" +
+	"\x04once\x18\x12 \x01(\bR\x04once\"\xf3\x02\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x125\n" +
 	"\ahistory\x18\x02 \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\ahistory\x127\n" +
@@ -921,7 +937,9 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\n" +
 	"recall_off\x18\x05 \x01(\bR\trecallOff\x121\n" +
 	"\x04held\x18\x06 \x03(\v2\x1d.colorfast.plugin.v2.ApprovalR\x04held\x12\x18\n" +
-	"\arequest\x18\a \x01(\tR\arequest\"M\n" +
+	"\arequest\x18\a \x01(\tR\arequest\x125\n" +
+	"\aprofile\x18\b \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\aprofile\x12/\n" +
+	"\x05facts\x18\t \x03(\v2\x19.colorfast.plugin.v2.FactR\x05facts\"M\n" +
 	"\x05Sight\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x122\n" +
 	"\x06inputs\x18\x02 \x03(\v2\x1a.colorfast.plugin.v2.InputR\x06inputs\"\x91\x01\n" +
@@ -1002,12 +1020,13 @@ var file_colorfast_runs_proto_goTypes = []any{
 	(Trust)(0),           // 11: colorfast.plugin.v2.Trust
 	(*Memory)(nil),       // 12: colorfast.plugin.v2.Memory
 	(*Approval)(nil),     // 13: colorfast.plugin.v2.Approval
-	(Risk)(0),            // 14: colorfast.plugin.v2.Risk
-	(*Finding)(nil),      // 15: colorfast.plugin.v2.Finding
-	(*Error)(nil),        // 16: colorfast.plugin.v2.Error
-	(*Ref)(nil),          // 17: colorfast.plugin.v2.Ref
-	(*Reply)(nil),        // 18: colorfast.plugin.v2.Reply
-	(*TextReply)(nil),    // 19: colorfast.plugin.v2.TextReply
+	(*Fact)(nil),         // 14: colorfast.plugin.v2.Fact
+	(Risk)(0),            // 15: colorfast.plugin.v2.Risk
+	(*Finding)(nil),      // 16: colorfast.plugin.v2.Finding
+	(*Error)(nil),        // 17: colorfast.plugin.v2.Error
+	(*Ref)(nil),          // 18: colorfast.plugin.v2.Ref
+	(*Reply)(nil),        // 19: colorfast.plugin.v2.Reply
+	(*TextReply)(nil),    // 20: colorfast.plugin.v2.TextReply
 }
 var file_colorfast_runs_proto_depIdxs = []int32{
 	10, // 0: colorfast.plugin.v2.Input.channel:type_name -> colorfast.plugin.v2.Channel
@@ -1017,30 +1036,32 @@ var file_colorfast_runs_proto_depIdxs = []int32{
 	12, // 4: colorfast.plugin.v2.Run.history:type_name -> colorfast.plugin.v2.Memory
 	12, // 5: colorfast.plugin.v2.Run.recalled:type_name -> colorfast.plugin.v2.Memory
 	13, // 6: colorfast.plugin.v2.Run.held:type_name -> colorfast.plugin.v2.Approval
-	0,  // 7: colorfast.plugin.v2.Sight.inputs:type_name -> colorfast.plugin.v2.Input
-	14, // 8: colorfast.plugin.v2.Verdict.risk:type_name -> colorfast.plugin.v2.Risk
-	15, // 9: colorfast.plugin.v2.Verdict.findings:type_name -> colorfast.plugin.v2.Finding
-	16, // 10: colorfast.plugin.v2.RunReply.error:type_name -> colorfast.plugin.v2.Error
-	2,  // 11: colorfast.plugin.v2.RunReply.value:type_name -> colorfast.plugin.v2.Run
-	16, // 12: colorfast.plugin.v2.VerdictReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 13: colorfast.plugin.v2.VerdictReply.value:type_name -> colorfast.plugin.v2.Verdict
-	1,  // 14: colorfast.plugin.v2.Runs.Begin:input_type -> colorfast.plugin.v2.Request
-	3,  // 15: colorfast.plugin.v2.Runs.See:input_type -> colorfast.plugin.v2.Sight
-	4,  // 16: colorfast.plugin.v2.Runs.Authorize:input_type -> colorfast.plugin.v2.Call
-	6,  // 17: colorfast.plugin.v2.Runs.Observe:input_type -> colorfast.plugin.v2.Result
-	17, // 18: colorfast.plugin.v2.Runs.Retry:input_type -> colorfast.plugin.v2.Ref
-	7,  // 19: colorfast.plugin.v2.Runs.End:input_type -> colorfast.plugin.v2.Ending
-	8,  // 20: colorfast.plugin.v2.Runs.Begin:output_type -> colorfast.plugin.v2.RunReply
-	18, // 21: colorfast.plugin.v2.Runs.See:output_type -> colorfast.plugin.v2.Reply
-	9,  // 22: colorfast.plugin.v2.Runs.Authorize:output_type -> colorfast.plugin.v2.VerdictReply
-	19, // 23: colorfast.plugin.v2.Runs.Observe:output_type -> colorfast.plugin.v2.TextReply
-	8,  // 24: colorfast.plugin.v2.Runs.Retry:output_type -> colorfast.plugin.v2.RunReply
-	18, // 25: colorfast.plugin.v2.Runs.End:output_type -> colorfast.plugin.v2.Reply
-	20, // [20:26] is the sub-list for method output_type
-	14, // [14:20] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	12, // 7: colorfast.plugin.v2.Run.profile:type_name -> colorfast.plugin.v2.Memory
+	14, // 8: colorfast.plugin.v2.Run.facts:type_name -> colorfast.plugin.v2.Fact
+	0,  // 9: colorfast.plugin.v2.Sight.inputs:type_name -> colorfast.plugin.v2.Input
+	15, // 10: colorfast.plugin.v2.Verdict.risk:type_name -> colorfast.plugin.v2.Risk
+	16, // 11: colorfast.plugin.v2.Verdict.findings:type_name -> colorfast.plugin.v2.Finding
+	17, // 12: colorfast.plugin.v2.RunReply.error:type_name -> colorfast.plugin.v2.Error
+	2,  // 13: colorfast.plugin.v2.RunReply.value:type_name -> colorfast.plugin.v2.Run
+	17, // 14: colorfast.plugin.v2.VerdictReply.error:type_name -> colorfast.plugin.v2.Error
+	5,  // 15: colorfast.plugin.v2.VerdictReply.value:type_name -> colorfast.plugin.v2.Verdict
+	1,  // 16: colorfast.plugin.v2.Runs.Begin:input_type -> colorfast.plugin.v2.Request
+	3,  // 17: colorfast.plugin.v2.Runs.See:input_type -> colorfast.plugin.v2.Sight
+	4,  // 18: colorfast.plugin.v2.Runs.Authorize:input_type -> colorfast.plugin.v2.Call
+	6,  // 19: colorfast.plugin.v2.Runs.Observe:input_type -> colorfast.plugin.v2.Result
+	18, // 20: colorfast.plugin.v2.Runs.Retry:input_type -> colorfast.plugin.v2.Ref
+	7,  // 21: colorfast.plugin.v2.Runs.End:input_type -> colorfast.plugin.v2.Ending
+	8,  // 22: colorfast.plugin.v2.Runs.Begin:output_type -> colorfast.plugin.v2.RunReply
+	19, // 23: colorfast.plugin.v2.Runs.See:output_type -> colorfast.plugin.v2.Reply
+	9,  // 24: colorfast.plugin.v2.Runs.Authorize:output_type -> colorfast.plugin.v2.VerdictReply
+	20, // 25: colorfast.plugin.v2.Runs.Observe:output_type -> colorfast.plugin.v2.TextReply
+	8,  // 26: colorfast.plugin.v2.Runs.Retry:output_type -> colorfast.plugin.v2.RunReply
+	19, // 27: colorfast.plugin.v2.Runs.End:output_type -> colorfast.plugin.v2.Reply
+	22, // [22:28] is the sub-list for method output_type
+	16, // [16:22] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_colorfast_runs_proto_init() }

@@ -107,7 +107,7 @@ func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	group("Policies:", a.replay(), a.policy())
 	group("Held calls:", a.approvals(), a.review(), a.approve(), a.decline(), a.console())
-	group("Memory:", a.memories(), a.facts(), a.remember(), a.endorse(), a.adopt())
+	group("Memory:", a.memories(), a.notes(), a.facts(), a.remember(), a.endorse(), a.adopt())
 	group("Incidents:", a.find(), a.count(), a.log(), a.why(), a.revoke(), a.lift(), a.forget())
 	group("The ledger:", a.verify(), a.checkpoint(), a.export(), a.ledger())
 	root.AddCommand(a.plugin(), configurationHelp())

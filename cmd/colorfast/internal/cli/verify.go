@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -133,20 +132,4 @@ then shows whether the log was cut short or rolled back.`,
 	}
 	cmd.Flags().BoolVar(&keyOnly, "public-key", false, "print only the public key, for an auditor")
 	return cmd
-}
-
-func (a *app) export() *cobra.Command {
-	return &cobra.Command{
-		Use:   "export",
-		Short: "Print the log for an auditor",
-		Long: `Export prints a checkpoint and every record's public part as JSON lines, which hold no
-user's text. 'colorfast verify --export' checks them with the public key alone.`,
-		Example: "  colorfast export > log.jsonl",
-		Args:    cobra.NoArgs,
-		RunE: a.withLedger(func(ctx context.Context, _ *config.Config, l *ledger.Ledger, _ []string) error {
-			bar := screen.NewOutputProgress("exporting")
-			defer bar.Stop()
-			return l.Export(ctx, os.Stdout, bar.Set)
-		}),
-	}
 }
