@@ -52,3 +52,18 @@ func (u *untrustedTexts) naming(fold prose.Key) sighting {
 	u.found[fold] = sum
 	return sum
 }
+
+// Prepare searches the untrusted texts for a call's values, as Judge otherwise would.
+// They can be megabytes long, so call it before taking a lock that other runs need.
+func (r *Run) Prepare(c *Call) {
+	if c.Risk == provenance.Read && c.Returns.Domain == "" {
+		return
+	}
+	for i := range c.Args {
+		if a := &c.Args[i]; a.Token() || a.Phrase() {
+			r.untrusted.naming(a.Fold)
+		} else {
+			r.untrusted.naming(prose.Parse(provenance.Amount, a.Raw).Fold)
+		}
+	}
+}

@@ -60,6 +60,7 @@ func (s *Service) authorize(ctx context.Context, c api.Call, call *gate.Call, un
 		return verdict, err
 	}
 	r.inputs += int64(len(call.Input)) + eventSize
+	r.Index.Prepare(call)
 	j := &judged{call: call}
 	err = r.Commit(ctx, func(b *state.Batch) error {
 		var denial string
