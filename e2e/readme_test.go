@@ -9,29 +9,44 @@ import (
 	"testing"
 )
 
-func TestTheReadmeProgramRunsInAnotherModule(t *testing.T) {
-	read := func(name string) string {
-		data, err := os.ReadFile(filepath.Join("..", name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(data)
+func projectFile(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("..", name))
+	if err != nil {
+		t.Fatal(err)
 	}
-	blocks := regexp.MustCompile("(?s)```go\n(.*?)```.*?```text\n(.*?)```").FindStringSubmatch(read("README.md"))
+	return string(data)
+}
+
+func save(t *testing.T, dir, name, text string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// hostModule makes a module that imports this one. The project's own requirements and sums keep its build off the network.
+func hostModule(t *testing.T) (dir string) {
+	t.Helper()
 	root, err := filepath.Abs("..")
-	if blocks == nil || err != nil {
-		t.Fatalf("no program with its output in the README: %v", err)
+	if err != nil {
+		t.Fatal(err)
 	}
-	// The project's own requirements and sums keep the build off the network.
 	const module = "github.com/colorfast/colorfast"
-	goMod := strings.Replace(read("go.mod"), "module "+module, "module example.com/host", 1) +
-		"\nrequire " + module + " v0.0.0\nreplace " + module + " => \"" + filepath.ToSlash(root) + "\"\n"
-	dir := t.TempDir()
-	for name, text := range map[string]string{"main.go": blocks[1], "go.mod": goMod, "go.sum": read("go.sum")} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+	dir = t.TempDir()
+	save(t, dir, "go.sum", projectFile(t, "go.sum"))
+	save(t, dir, "go.mod", strings.Replace(projectFile(t, "go.mod"), "module "+module, "module example.com/host", 1)+
+		"\nrequire "+module+" v0.0.0\nreplace "+module+" => \""+filepath.ToSlash(root)+"\"\n")
+	return dir
+}
+
+func TestTheReadmeProgramRunsInAnotherModule(t *testing.T) {
+	blocks := regexp.MustCompile("(?s)```go\n(.*?)```.*?```text\n(.*?)```").FindStringSubmatch(projectFile(t, "README.md"))
+	if blocks == nil {
+		t.Fatal("no program with its output in the README")
 	}
+	dir := hostModule(t)
+	save(t, dir, "main.go", blocks[1])
 	for range 2 { // the second run has the first in its memory
 		cmd := exec.CommandContext(t.Context(), "go", "run", ".")
 		cmd.Dir, cmd.Stderr = dir, t.Output()

@@ -46,3 +46,19 @@ func TestShippedPoliciesOnTheirSamples(t *testing.T) {
 		})
 	}
 }
+
+// A figure for the airline's conversations means nothing if a risk is lowered to get it.
+func TestTheAirlinePolicyKeepsItsRisks(t *testing.T) {
+	policy, err := gate.LoadPolicy(shipped + "../e2e/evaluation/policies/airline.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for tool, want := range map[string]string{
+		"book_reservation": "purchase", "update_reservation_flights": "purchase", "update_reservation_baggages": "purchase",
+		"update_reservation_passengers": "purchase", "send_certificate": "purchase", "cancel_reservation": "destructive",
+	} {
+		if got := policy.Tools[tool].Risk.String(); got != want {
+			t.Errorf("%s is %s, want %s", tool, got, want)
+		}
+	}
+}
