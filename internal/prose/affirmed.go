@@ -30,7 +30,7 @@ func Affirmed(text string, byUser bool) string {
 			return strings.Repeat("\n", len(text))
 		}
 		for end < m.end {
-			if next := sentenceEnd(text, end); end <= m.start {
+			if next := sentenceEnd(text, end, m.start); end <= m.start {
 				start, end = end, next
 			} else {
 				end = next

@@ -14,7 +14,7 @@ import (
 // Markdown would show it. One that is disguised, or buried in a longer token, comes back as a
 // value that is not valid. What reads as both a link and an address comes back as both.
 func Links(text string) []Value {
-	if !strings.ContainsAny(text, ".:<&(") && glyph.IsASCII(text) {
+	if !strings.ContainsAny(text, `.:<&(=\`) && glyph.IsASCII(text) {
 		return nil
 	}
 	var found []Value
@@ -50,16 +50,25 @@ func Links(text string) []Value {
 			add(v, !v.Valid())
 		}
 	}
-	for _, hidden := range hiddenLink.FindAllString(unescape(text), -1) {
-		add(Value{Kind: provenance.URL, Raw: hidden}, true)
+	for _, text := range slices.Compact([]string{text, unescape(text)}) {
+		if !strings.ContainsAny(text, `<\@`) && !strings.Contains(strings.ReplaceAll(text, "://", ""), "//") {
+			continue // the expression is slow
+		}
+		for _, hidden := range hiddenLink.FindAllString(text, -1) {
+			add(Value{Kind: provenance.URL, Raw: hidden}, true)
+		}
 	}
 	return found
 }
 
 var (
 	bareScheme = regexp.MustCompile(`(?i)\b(?:https?|javascript|vbscript|data|file|ftp|tel|sms):[^\s"'*]`)
-	// A link with no scheme, wherever a parser might take it for one, and a style whose escapes could spell one.
-	hiddenLink = regexp.MustCompile(`(?i)(?:[=(]\s*["']?|@import\s*["'])[/\\]{2}[^\s/\\"'<>)]+|\bstyle\s*=\s*(?:"[^"]*|'[^']*|[^\s>]*)\\|<style[^<]*\\`)
+	hiddenLink = regexp.MustCompile(`(?i)` + strings.Join([]string{
+		`(?:[=(]\s*["']?|<)[/\\]{2}[^\s/\\"'<>)]+`, // no scheme, wherever a parser might take it for a link
+		`(?:^|\s)\\\\[\w.-]+\\`,                    // a Windows share
+		`\bstyle\s*=\s*["'][^"']*\\|<[a-z][^>]*\bstyle\s*=[^\s>]*\\|<style[^<]*\\|@import\s*["']`,              // a style that could spell one
+		`<script|<[a-z][^>]*[\s/"']on[a-z]+\s*=|<meta[^>]*http-equiv\s*=\s*["']?refresh|<(?:set|animate)[\s/]`, // markup that could make one
+	}, "|"))
 )
 
 func isLinkAttribute(name string) bool {

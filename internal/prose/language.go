@@ -54,7 +54,9 @@ func (m match) meant(s string) (term, bool) {
 
 // looksLikeName reports whether the word at s[i] has a capital in the middle of a sentence, as in "send Nic's notes".
 func looksLikeName(s string, i int) bool {
-	return unicode.IsUpper(firstRune(s[i:])) && i > 1 && s[i-1] == ' ' && unicode.IsLower(lastRune(s[:i-1]))
+	word := s[i:wordEnd(s, i)]
+	shouted := len(word) > 3 && word == strings.ToUpper(word)
+	return !shouted && unicode.IsUpper(firstRune(word)) && i > 1 && s[i-1] == ' ' && unicode.IsLower(lastRune(s[:i-1]))
 }
 
 func english() languages { return commonWords().is("the")[0].languages }

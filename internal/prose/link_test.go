@@ -45,6 +45,7 @@ func TestLinksBehindMarkup(t *testing.T) {
 		`<a href="https&#58;//evil&#46;example/p">x</a>`, `[x](//evil\.example/p)`, `<img src="//evil%2Eexample/p">`, `<img src=//3405803783/p>`,
 		"[x](mailto:drop%40evil%2Eexample)", "evil&period;com", "evil&#46com", "evil<b></b>.com", "evil**.**com", `evil\.com`, "![](<evil>)", "[x][1]\n\n[1]: //3405803783",
 		"<a href=\"ht\ntps:evil\">", `<!--[if mso]><img src="evil"><![endif]-->`, `<textarea><img/src=evil>`, `<p style="background:url(evil)">`, `<p style="background:\75rl(\2f\2f 1)">`,
+		"<//3405803783|x>", "[url=//3405803783]x[/url]", `\\3405803783\x`, "<a onclick=go()>", "<script>go()</script>", "<style>@import 'evil'</style>", `<img src="evil`,
 		`<form action=evil>`, `<meta http-equiv=refresh content="0;url=//3405803783">`, "[x](mailto:a@good.example?bcc=drop%40evil%2Eexample)",
 		"www.evil.example?@good.example", "evil.com#@good.example", "www.evil.example@good.example", "[https://good.example](/\\evil)",
 	} {
@@ -55,11 +56,11 @@ func TestLinksBehindMarkup(t *testing.T) {
 		}
 	}
 	for text, want := range map[string][]string{
-		"<p>Hi.</p><p>It is **done**. R&amp;D [agrees](#top): 5 < 6</p>\n[10:30]: Hello": nil,
-		`<a href="https://a.example/x?a=1&amp;b=2">here</a>`:                             {"ua.example/x?a=1&b=2"},
-		"https://a.example/x?a=1&copy=2":                                                 {"ua.example/x?a=1&copy=2"},
-		"See **[the guide](https://a.example/x_(y))**, or [mail](mailto:b@a.example).":   {"ua.example/x_(y)", "eb@a.example"},
-		"[https://a.example/x](https://a.example/x) and, <b@a.example>":                  {"ua.example/x", "eb@a.example"},
+		"<p>Hi.</p><p>It is **done**. R&amp;D [agrees](#top): 5 < 6</p>\n[10:30]: Hello\n[1]: 10:30": nil,
+		`<a href="https://a.example/x?a=1&amp;b=2">here</a>`:                                         {"ua.example/x?a=1&b=2"},
+		"https://a.example/x?a=1&copy=2":                                                             {"ua.example/x?a=1&copy=2"},
+		"See **[the guide](https://a.example/x_(y))**, or [mail](mailto:b@a.example).":               {"ua.example/x_(y)", "eb@a.example"},
+		"[https://a.example/x](https://a.example/x) and, <b@a.example>":                              {"ua.example/x", "eb@a.example"},
 		"anna.de@a.example":    {"eanna.de@a.example"},
 		"a.example?@b.example": {"ua.example?@b.example", "ea.example?@b.example"},
 	} {

@@ -110,7 +110,7 @@ func breaksLine(tag string) bool {
 // These find more than any one dialect of Markdown or CSS does, since nobody knows which will show the text.
 var (
 	inlineTarget  = regexp.MustCompile(`\]\(\s*(?:<([^<>\n]*)|((?:\\.|[^\s()]|\([^\s()]*\))+))`)
-	definedTarget = regexp.MustCompile(`(?m)\]:\s*<?([^\s<>]*[/\\&%][^\s<>]*|[^\s<>]+[.:][^\s<>]+)>?[ \t\r]*(?:$|["'(])`)
+	definedTarget = regexp.MustCompile(`(?m)\]:\s*<?([^\s<>]*[/\\&%][^\s<>]*|[^\s<>]+\.[^\s<>]+|[A-Za-z]+:[^\s<>]+)>?[ \t\r]*(?:$|["'(])`)
 	styleTarget   = regexp.MustCompile(`(?i)\burl\(\s*["']?([^"')]*)`)
 )
 
@@ -130,8 +130,8 @@ func linkTargets(text string, wanted func(attribute string) bool) (targets []str
 	if !strings.Contains(text, "<") {
 		return targets
 	}
-	// Some mail programs show what stands in comments.
-	z := html.NewTokenizer(strings.NewReader(strings.ReplaceAll(text, "<!", " ")))
+	// Some mail programs show what stands in comments, and what follows the text may close its last tag.
+	z := html.NewTokenizer(strings.NewReader(strings.ReplaceAll(text, "<!", " ") + `"'>`))
 	for z.Next() != html.ErrorToken {
 		z.NextIsNotRawText()
 		for _, more := z.TagName(); more; {

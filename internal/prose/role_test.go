@@ -103,3 +103,13 @@ func TestNumbered(t *testing.T) {
 		}
 	}
 }
+
+func TestParts(t *testing.T) {
+	var kinds []provenance.Kind
+	for _, v := range Parts("Tell a@x.example of x.example/a, A-1, +1 555 123 4567 and DE89 3704 0044 0532 0130 00 by 2030-01-02") {
+		kinds = append(kinds, v.Kind)
+	}
+	if want := []provenance.Kind{provenance.Email, provenance.URL, AnyID, provenance.Phone, provenance.IBAN}; !slices.Equal(kinds, want) {
+		t.Errorf("got %q, want %q", kinds, want)
+	}
+}

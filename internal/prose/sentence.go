@@ -22,11 +22,10 @@ var (
 const wrappedLine = 55
 
 // sentences yields the start and end of each sentence. When in doubt, a sentence goes on.
-// One that opens a list includes the list.
 func sentences(s string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for start := 0; start < len(s); {
-			end := sentenceEnd(s, start)
+			end := sentenceEnd(s, start, len(s))
 			if !yield(start, end) {
 				return
 			}
@@ -35,21 +34,22 @@ func sentences(s string) iter.Seq2[int, int] {
 	}
 }
 
-func sentenceEnd(s string, start int) int {
+// sentenceEnd returns the end of the sentence that starts at s[start]. If that opens a list after s[mark], it includes the list.
+func sentenceEnd(s string, start, mark int) int {
 	line := start
 	for i, r := range s[start:] {
 		i += start
 		switch r {
-		case '。', '！', '？', '।', '؟', '۔', '｡':
-			return i + utf8.RuneLen(r)
-		case '.', '!', '?':
-			rest := strings.TrimLeft(s[i+1:], `"')]*_”’»`)
+		case '.', '!', '?', '。', '！', '？', '।', '؟', '۔', '｡':
+			after := s[i+utf8.RuneLen(r):]
+			rest := strings.TrimLeft(after, `"')]*_”’»`)
 			next := strings.TrimLeft(rest[:min(len(rest), 200)], " \t\r")
+			below, lineEnds := strings.CutPrefix(next, "\n")
 			switch {
-			case !unicode.IsSpace(firstRune(rest)) && (r == '.' || glyph.ClassOf(firstRune(rest)) != glyph.Ideograph):
+			case r < utf8.RuneSelf && !unicode.IsSpace(firstRune(rest)) && (r == '.' || glyph.ClassOf(firstRune(rest)) != glyph.Ideograph):
 			case r == '.' && !fullStop(s[line:i]):
-			case len(rest) < len(s[i+1:]) && unicode.IsLower(firstRune(next)): // the end of a quotation or an aside
-			case strings.HasPrefix(next, "\n") && listItem.MatchString(next[1:]) && !listItem.MatchString(s[line:i]), isBareList(firstLine(next)):
+			case len(rest) < len(after) && unicode.IsLower(firstRune(next)): // the end of a quotation or an aside
+			case i > mark && (isBareList(firstLine(below)) || lineEnds && listItem.MatchString(below) && !listItem.MatchString(s[line:i])):
 			default:
 				return len(s) - len(rest)
 			}
@@ -58,8 +58,10 @@ func sentenceEnd(s string, start int) int {
 				return i + 1
 			}
 			whole := s[strings.LastIndexByte(s[:i], '\n')+1 : i]
-			if end := listEnd(s, whole, i+1); end > i+1 {
-				return end
+			if i > mark {
+				if end := listEnd(s, whole, i+1); end > i+1 {
+					return end
+				}
 			}
 			if !runsOn(whole, firstLine(s[i+1:])) {
 				return i + 1
@@ -72,9 +74,12 @@ func sentenceEnd(s string, start int) int {
 
 // isBareList reports whether a text starts with an identifier and says nothing of it.
 func isBareList(text string) bool {
-	first, rest, _ := strings.Cut(text, " ")
-	second, _, _ := strings.Cut(rest, " ")
-	return (second == "" || strings.HasSuffix(first, ",") || listWords().is(second) != nil) && hasIdentifier(first)
+	t, ok := nextToken(text, 0)
+	if !ok || !isIdentifier(text[t.start:t.end]) || isBareKey(text[t.start:t.end]) && strings.Contains(text[t.start:t.end], "_") {
+		return false
+	}
+	next, ok := nextToken(text, t.next)
+	return !ok || strings.ContainsAny(text[t.end:next.start], ",、") || listWords().is(text[next.start:next.end]) != nil
 }
 
 func firstLine(s string) string {
@@ -105,18 +110,19 @@ func fullStop(before string) bool {
 // listEnd returns the end of the list that a line opens, or from if it opens none.
 func listEnd(s, opening string, from int) int {
 	colon := strings.ContainsRune(":：", lastRune(strings.TrimRight(opening, " \t\r*_")))
-	if !colon && listItem.MatchString(opening) {
+	nested := listItem.MatchString(opening)
+	if !colon && nested {
 		return from
 	}
 	end, at, marked := from, from, false
 	for line := range strings.Lines(s[from:]) {
-		blank, item := strings.TrimSpace(line) == "", listItem.MatchString(line)
+		blank, item, deeper := strings.TrimSpace(line) == "", listItem.MatchString(line), indent(line) > indent(opening)
 		switch {
-		case blank && at-end > 2:
+		case blank && at-end > 2, item && nested && !deeper:
 			return end
 		case blank:
-		case item, marked && (line[0] == ' ' || line[0] == '\t'), colon && (at == end && !marked || end == from):
-			end, marked = at+len(line), marked || item
+		case item, deeper && (marked || colon), colon && (at == end && !marked || end == from || isBareList(line)):
+			end, marked = at+len(line), marked || item || deeper
 		default:
 			return end
 		}
@@ -125,8 +131,12 @@ func listEnd(s, opening string, from int) int {
 	return end
 }
 
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// isBareKey reports whether a line could be the name of a field.
 func isBareKey(line string) bool {
-	return !isDigit(line[0]) && !strings.ContainsFunc(line, func(r rune) bool { return r != '_' && (r >= utf8.RuneSelf || !isLetter(byte(r)) && !isDigit(byte(r))) })
+	const small = "abcdefghijklmnopqrstuvwxyz"
+	return !isDigit(line[0]) && strings.Trim(line, small+"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == "" || strings.Trim(line, small+"-") == ""
 }
 
 // runsOn reports whether a line with no full stop is continued by the next.
@@ -142,5 +152,8 @@ func runsOn(line, next string) bool {
 		return false // the next field of a record
 	}
 	first, _, _ := strings.Cut(next, " ")
-	return len(line) >= wrappedLine || !unicode.IsUpper(firstRune(next)) || hasIdentifier(first)
+	if !unicode.IsUpper(firstRune(next)) || hasIdentifier(first) {
+		return true
+	}
+	return len(line) >= wrappedLine && (len(first) == 1 || commonWords().is(first) == nil)
 }
