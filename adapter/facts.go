@@ -57,14 +57,5 @@ func (m *Monitor) Facts(ctx context.Context, scope string) (_ []api.Fact, err er
 	if err != nil {
 		return nil, check.Classify(err)
 	}
-	key := m.state.Keys.AllFacts
-	if scope != "" {
-		key = m.state.Keys.Scope(scope)
-	}
-	live, _, err := snap.Facts(key)
-	var facts []api.Fact
-	for _, r := range live {
-		facts = append(facts, state.DescribeFact(r))
-	}
-	return classified(facts, err)
+	return classified(snap.ListFacts(scope))
 }

@@ -28,10 +28,13 @@ const (
 	Revoke  // Targets are withdrawn
 	Lift    // the revocation in Targets is undone
 	Erase   // the details of Targets are gone
+	Renew   // the facts in Targets have a later date
+	Roster  // Targets are the facts that stood under its key
+	Marks   // what outlasts the expiry of Targets
 )
 
 var kindNames = [...]string{"invalid", "memory", "source", "fact", "verdict", "hold", "approve",
-	"decline", "use", "finish", "retire", "history", "revoke", "lift", "erase"}
+	"decline", "use", "finish", "retire", "history", "revoke", "lift", "erase", "renew", "roster", "marks"}
 
 func (k Kind) String() string {
 	if int(k) >= len(kindNames) {
@@ -80,6 +83,7 @@ type Detail struct {
 	Value   string          `json:"value,omitzero"`
 	Since   int64           `json:"since,omitzero"`   // Unix microseconds
 	Expires int64           `json:"expires,omitzero"` // Unix microseconds
+	Covers  int64           `json:"covers,omitzero"`  // how many records a roster accounts for
 
 	Tool     string          `json:"tool,omitzero"`
 	Input    string          `json:"input,omitzero"`

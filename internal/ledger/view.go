@@ -57,6 +57,38 @@ func (v *View) Get(pos int64) (*Record, error) {
 	return v.shown(page[0].Record), nil
 }
 
+// GetAll is Get for many, with few queries.
+func (v *View) GetAll(positions []int64) ([]*Record, error) {
+	records := make([]*Record, 0, len(positions))
+	for some := range slices.Chunk(positions, maxPage) {
+		if err := v.warm(slices.Clone(some)); err != nil {
+			return nil, err
+		}
+		for _, pos := range some {
+			r, err := v.Get(pos)
+			if err != nil {
+				return nil, err
+			}
+			records = append(records, r)
+		}
+	}
+	return records, nil
+}
+
+// warm caches the stored records at some positions. It reuses the list.
+func (v *View) warm(positions []int64) error {
+	positions = slices.DeleteFunc(positions, func(pos int64) bool { return pos < 0 || pos >= v.stored || v.l.cache.record(pos) != nil })
+	slices.Sort(positions)
+	for positions = slices.Compact(positions); len(positions) > 0; {
+		page, err := v.l.loadAt(v.ctx, positions)
+		if err != nil {
+			return err
+		}
+		positions = positions[len(page):]
+	}
+	return nil
+}
+
 // shown applies the erasures that an Update has not yet committed.
 func (v *View) shown(r *Record) *Record {
 	if v.batch == nil || v.batch.erased[r.Pos] == 0 {
@@ -152,16 +184,11 @@ func (v *View) Prefetch(keys []Key) error {
 			var entries []lookup.Entry
 			entries, err = v.l.listed(v.ctx, starts[i].Tag, store.Span{To: v.stored})
 			for _, e := range entries[:min(len(entries), firstPage)] {
-				if v.l.cache.record(e.Pos) == nil {
-					wanted = append(wanted, e.Pos)
-				}
+				wanted = append(wanted, e.Pos)
 			}
 		}
-		slices.Sort(wanted)
-		for wanted = slices.Compact(wanted); err == nil && len(wanted) > 0; {
-			var page []loaded
-			page, err = v.l.loadAt(v.ctx, wanted)
-			wanted = wanted[len(page):]
+		if err == nil {
+			err = v.warm(wanted)
 		}
 		if err != nil {
 			return err

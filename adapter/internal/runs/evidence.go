@@ -50,11 +50,16 @@ func (e evidence) Standing(value prose.Value) (s gate.Standing, err error) {
 
 func (e evidence) addStanding(scope string, value prose.Value, s *gate.Standing) error {
 	amount := value.Kind == provenance.Amount
-	live, oldest, err := e.snap.Facts(e.snap.Keys.Fact(scope, value.Key))
+	key := e.snap.Keys.Fact(scope, value.Key)
+	live, err := e.snap.Facts(key)
 	if err != nil {
 		return err
 	}
 	if s.Facts, err = e.appendFacts(s.Facts, live); err != nil || amount && scope != e.Scope {
+		return err
+	}
+	oldest, err := e.snap.FirstFact(key)
+	if err != nil {
 		return err
 	}
 	if !amount && oldest != nil && e.Believes(oldest) {
@@ -102,7 +107,7 @@ func (e evidence) About(subjects []prose.Key) ([]gate.Fact, error) {
 	}
 	var all []*ledger.Record
 	for _, key := range keys {
-		live, _, err := e.snap.Facts(key)
+		live, err := e.snap.Facts(key)
 		if err != nil {
 			return nil, err
 		}

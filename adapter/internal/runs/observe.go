@@ -3,7 +3,6 @@ package runs
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/check"
@@ -76,7 +75,7 @@ func (s *Service) observe(ctx context.Context, r *run, j *judged, result api.Res
 	}
 	seen.Read()
 	if len(seen.Statements) > 0 {
-		return r.Commit(ctx, func(b *state.Batch) error { return r.seeFacts(b, seen, s.FactTTL) })
+		return s.seeFacts(ctx, r, snap, seen)
 	}
 	e, parents := seen.Event(snap.Keys, r.Reader, r.Thread)
 	r.SeeAuthors(snap, r.Reader, seen, r.SeeText(snap, r.Reader, e, parents...))
@@ -111,28 +110,34 @@ func (r *run) returned(ctx context.Context, verdicts []string) error {
 }
 
 // seeFacts writes a result's facts, and then shows the run the result: a fact is older than the rest of it.
-func (r *run) seeFacts(b *state.Batch, result *label.Result, ttl time.Duration) error {
-	e, parents := result.Event(b.Keys, r.Reader, r.Thread)
-	e.Record.ValueKeys = append(e.Record.ValueKeys, r.Namings(b.Keys, r.Reader, result.Mentions())...)
-	b.Add(e.Record, parents...)
-
-	if !b.Revocations.Revoked(e.Record) {
-		facts, err := b.State(state.FactSource{
-			Scope:   r.Scope,
-			Channel: api.Channel{Source: result.Call.Tool, Domain: result.Call.Returns.Domain, Trust: provenance.TrustedTool},
-			Expires: b.Time.Add(ttl),
-			Slack:   ttl / 30,
-			Causes:  []*ledger.Record{e.Record},
-		}, result.Statements)
-		if err != nil {
-			return err
-		}
-		for _, fact := range facts {
-			r.See(b.Snapshot, label.Event{Record: fact, Text: gate.Text{Origin: label.Origin(fact), Trust: provenance.TrustedTool}})
-		}
+func (s *Service) seeFacts(ctx context.Context, r *run, snap *state.Snapshot, result *label.Result) error {
+	e, parents := result.Event(snap.Keys, r.Reader, r.Thread)
+	e.Record.ValueKeys = append(e.Record.ValueKeys, r.Namings(snap.Keys, r.Reader, result.Mentions())...)
+	facts, err := s.State.State(ctx, state.FactSource{
+		Scope:   r.Scope,
+		Channel: api.Channel{Source: result.Call.Tool, Domain: result.Call.Returns.Domain, Trust: provenance.TrustedTool},
+		Expires: snap.Time.Add(s.FactTTL),
+		Slack:   s.FactTTL / 30,
+		Causes:  []*ledger.Record{e.Record},
+	}, result.Statements, func(write func(*state.Batch) error) error {
+		return r.Commit(ctx, func(b *state.Batch) error {
+			if e.Record.Pos < 0 {
+				b.Add(e.Record, parents...)
+			}
+			return write(b)
+		})
+	})
+	if err != nil {
+		return err
 	}
-	e.Origin = gate.Origin{At: r.Tick(b.Snapshot), Ref: int(e.Record.Pos)}
-	r.See(b.Snapshot, e)
-	r.SeeAuthors(b.Snapshot, r.Reader, result, e)
+	if snap, err = r.Snapshot(ctx); err != nil {
+		return err
+	}
+	for _, fact := range facts {
+		r.See(snap, label.Event{Record: fact, Text: gate.Text{Origin: label.Origin(fact), Trust: provenance.TrustedTool}})
+	}
+	e.Origin = gate.Origin{At: r.Tick(snap), Ref: int(e.Record.Pos)}
+	r.See(snap, e)
+	r.SeeAuthors(snap, r.Reader, result, e)
 	return nil
 }

@@ -32,35 +32,41 @@ func DescribeFact(r *ledger.Record) api.Fact {
 		Kind: d.Kind, Value: d.Value, Trust: r.Trust, Time: r.Time.UTC(), Expires: timeOf(d.Expires)}
 }
 
-// Facts returns the live facts under a key, and the first one that is not revoked.
-func (snap *Snapshot) Facts(key ledger.Key) (live []*ledger.Record, first *ledger.Record, err error) {
-	standing, err := snap.unreplaced(key, func(r *ledger.Record) {
-		if first == nil && !snap.Revocations.Revoked(r) {
-			first = r
-		}
-	})
-	return slices.DeleteFunc(standing, snap.Revocations.Revoked), first, err
+// DescribeRenewed is DescribeFact with the date that renewals have given the fact.
+func (snap *Snapshot) DescribeRenewed(r *ledger.Record) (api.Fact, error) {
+	until, err := snap.lastRenewal(r)
+	return term{r, until}.describe(), err
 }
 
-// unreplaced returns the facts under a key that have not expired or been replaced, revoked ones too.
-func (snap *Snapshot) unreplaced(key ledger.Key, each func(*ledger.Record)) ([]*ledger.Record, error) {
+func (t term) describe() api.Fact {
+	f := DescribeFact(t.fact)
+	f.Expires = timeOf(t.until.Detail.Expires)
+	return f
+}
+
+// ListFacts returns the live facts of a scope, or of all if it is empty, oldest first.
+func (snap *Snapshot) ListFacts(scope string) (list []api.Fact, _ error) {
+	key := snap.Keys.AllFacts
+	if scope != "" {
+		key = snap.Keys.Scope(scope)
+	}
 	var facts []*ledger.Record
-	var replaced []int64
-	for r, err := range snap.Under(key) {
+	replaced := map[int64]bool{}
+	for r, err := range snap.Backward(key) {
 		switch {
 		case err != nil:
 			return nil, err
-		case r.Kind == ledger.Retire:
-			replaced = append(replaced, r.Targets...)
-		case r.Kind == ledger.Fact && !r.Erased:
-			if each(r); !snap.Expired(r) {
-				facts = append(facts, r)
-			}
+		case r.Kind == ledger.Retire && len(r.Targets) == 1:
+			replaced[r.Targets[0]] = true
+		case r.Kind == ledger.Fact && !replaced[r.Pos]:
+			facts = append(facts, r)
 		}
 	}
-	slices.Sort(replaced)
-	return slices.DeleteFunc(facts, func(r *ledger.Record) bool {
-		_, found := slices.BinarySearch(replaced, r.Pos)
-		return found
-	}), nil
+	terms, err := snap.termsOf(facts)
+	for _, t := range slices.Backward(terms) {
+		if snap.live(t) {
+			list = append(list, t.describe())
+		}
+	}
+	return list, err
 }

@@ -79,18 +79,6 @@ func (snap *Snapshot) FindKind(kind ledger.Kind, what, id string) (*ledger.Recor
 	return r, err
 }
 
-// GetAll returns the records at some positions.
-func (snap *Snapshot) GetAll(positions []int64) ([]*ledger.Record, error) {
-	records := make([]*ledger.Record, len(positions))
-	for i, pos := range positions {
-		var err error
-		if records[i], err = snap.Get(pos); err != nil {
-			return nil, err
-		}
-	}
-	return records, nil
-}
-
 // First returns the oldest wanted record under a key, or nil.
 func (snap *Snapshot) First(key ledger.Key, wanted func(*ledger.Record) bool) (*ledger.Record, error) {
 	for r, err := range snap.Under(key) {

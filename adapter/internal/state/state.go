@@ -35,6 +35,8 @@ type Snapshot struct {
 	Revocations *Revocations
 	Time        time.Time
 	tail        time.Time // the date of the last record
+
+	rosters map[ledger.Key]*ledger.Record // for a batch to append; nil if none will
 }
 
 // Snapshot returns all that any process has committed.
@@ -56,7 +58,7 @@ func (l *Ledger) snapshotOf(v *ledger.View) (*Snapshot, error) {
 		tail = last.Time
 	}
 	revocations, err := l.loadRevocations(v)
-	return &Snapshot{v, l.Keys, revocations, l.clock.now(tail), tail}, err
+	return &Snapshot{v, l.Keys, revocations, l.clock.now(tail), tail, nil}, err
 }
 
 // Expired reports whether a fact or a hold has run out.
@@ -70,6 +72,9 @@ type Batch struct {
 	*Snapshot
 	tx *ledger.Tx
 }
+
+// Breather is the pause between the commits of a long job, in which another process can take the lock.
+const Breather = 2 * time.Millisecond
 
 // Update calls f once, with every other writer shut out, and makes what it appends durable.
 func (l *Ledger) Update(ctx context.Context, f func(*Batch) error) error {
@@ -87,7 +92,15 @@ func (l *Ledger) Update(ctx context.Context, f func(*Batch) error) error {
 				return err
 			}
 		}
-		return f(&Batch{snap, tx})
+		b := &Batch{snap, tx}
+		b.rosters = map[ledger.Key]*ledger.Record{}
+		if err := f(b); err != nil {
+			return err
+		}
+		for _, r := range b.rosters {
+			b.Add(r)
+		}
+		return nil
 	})
 }
 

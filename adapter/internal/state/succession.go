@@ -7,56 +7,63 @@ import (
 	"github.com/colorfast/colorfast/provenance"
 )
 
-// A tenure is an unbroken time for which one domain held one value for a subject.
-type tenure struct {
-	first, last *ledger.Record // the fact and its latest renewal
-	ended, live bool           // one that has only expired is neither
-}
-
 // A fact with a subject is listed under that first, and then under its value.
 func subjectKey(fact *ledger.Record) ledger.Key { return fact.ValueKeys[0] }
 func valueKey(fact *ledger.Record) ledger.Key   { return fact.ValueKeys[1] }
 
-// succession returns every value of its kind that a fact's subject has had, oldest first, revoked ones aside.
-func (snap *Snapshot) succession(fact *ledger.Record) (all []tenure, err error) {
-	latest, byPos := map[ledger.Key]int{}, map[int64]int{} // places in all
-	for r, err := range snap.Under(subjectKey(fact)) {
+// ofKind finds the facts of one kind about a fact's subject, apart from its amounts, which change often.
+func (k *Keys) ofKind(fact *ledger.Record) ledger.Key {
+	subject := subjectKey(fact)
+	return k.l.Digest("kind", string(subject[:]), string(fact.Detail.Kind))
+}
+
+// inSlot reports whether r is a fact of the same subject and kind as another, and is not revoked.
+func (snap *Snapshot) inSlot(r, fact *ledger.Record) bool {
+	return r.Kind == ledger.Fact && slotOf(r) == slotOf(fact) && !snap.Revocations.Revoked(r)
+}
+
+// heldSince returns the record from which a fact's domain has held its value without a break. Expiry is no break.
+func (snap *Snapshot) heldSince(fact *ledger.Record) (*ledger.Record, error) {
+	since, replacedAt := fact, map[int64]int64{}
+	for r, err := range snap.Backward(valueKey(fact)) {
 		switch {
 		case err != nil:
 			return nil, err
 		case r.Kind == ledger.Retire:
-			if i, ok := byPos[r.Targets[0]]; ok && all[i].last.Pos == r.Targets[0] {
-				all[i].ended, all[i].live = true, false
+			replacedAt[r.Targets[0]] = r.Pos
+		case r.Pos < since.Pos && r.Detail.Digest == fact.Detail.Digest && snap.inSlot(r, fact):
+			if at, replaced := replacedAt[r.Pos]; replaced && at < since.Pos {
+				return since, nil
 			}
-		case r.Kind == ledger.Fact && subjectKey(r) == subjectKey(fact) && r.Detail.Kind == fact.Detail.Kind && !snap.Revocations.Revoked(r):
-			i, ok := latest[r.Detail.Digest]
-			if !ok || all[i].ended {
-				i, all = len(all), append(all, tenure{first: r})
-			}
-			all[i].last, all[i].live = r, !snap.Expired(r)
-			latest[r.Detail.Digest], byPos[r.Pos] = i, i
+			since = r
 		}
 	}
-	return all, nil
+	return since, nil
 }
 
 // Replaces reports whether a fact's domain held another value for its subject before it, and no longer does.
 func (snap *Snapshot) Replaces(fact *ledger.Record) (bool, error) {
-	all, err := snap.succession(fact)
-	all = slices.DeleteFunc(all, func(t tenure) bool { return t.first.Detail.Domain != fact.Detail.Domain })
-	since, live := fact, map[ledger.Key]bool{}
-	for _, t := range all {
-		if t.live {
-			live[valueKey(t.first)] = true
-		}
-		if t.first.Pos <= fact.Pos && valueKey(t.first) == valueKey(fact) {
-			since = t.first
-		}
+	if fact.Detail.Subject == "" {
+		return false, nil
+	}
+	since, err := snap.heldSince(fact)
+	if err != nil {
+		return false, err
+	}
+	live, err := snap.Facts(subjectKey(fact))
+	if err != nil {
+		return false, err
+	}
+	held := map[ledger.Key]bool{}
+	for _, r := range live {
+		held[r.Detail.Digest] = true
 	}
 	// Values that were stated together have one time.
-	return slices.ContainsFunc(all, func(t tenure) bool {
-		return t.first.Pos < since.Pos && !t.first.Time.Equal(since.Time) && !live[valueKey(t.first)]
-	}), err
+	earlier := func(r *ledger.Record) bool { return r.Pos < since.Pos && !r.Time.Equal(since.Time) }
+	former, err := snap.First(subjectKey(fact), func(r *ledger.Record) bool {
+		return r.Pos >= since.Pos || earlier(r) && snap.inSlot(r, fact) && r.Detail.Domain == fact.Detail.Domain && !held[r.Detail.Digest]
+	})
+	return former != nil && former.Pos < since.Pos, err
 }
 
 // Contested reports whether a fact is a remembered approval, and a domain that does not hold its value
@@ -65,12 +72,26 @@ func (snap *Snapshot) Contested(fact *ledger.Record) (bool, error) {
 	if fact.Trust != provenance.UserConfirmed || fact.Detail.Subject == "" {
 		return false, nil
 	}
-	all, err := snap.succession(fact)
-	agree := map[string]bool{}
-	for _, t := range all {
-		if t.live && valueKey(t.first) == valueKey(fact) {
-			agree[t.first.Detail.Domain] = true
+	holders, err := snap.Facts(valueKey(fact))
+	if err != nil {
+		return false, err
+	}
+	key := snap.Keys.ofKind(fact)
+	if !slices.Contains(fact.ValueKeys, key) { // it is from format 1, as the next ones may be
+		key = subjectKey(fact)
+	}
+	for r, err := range snap.Backward(key) {
+		if err != nil || r.Pos <= fact.Pos {
+			return false, err
+		}
+		agrees := func(holder *ledger.Record) bool {
+			return slotOf(holder) == slotOf(fact) && valueKey(holder) == valueKey(fact) && holder.Detail.Domain == r.Detail.Domain
+		}
+		if snap.inSlot(r, fact) && !slices.ContainsFunc(holders, agrees) {
+			if since, err := snap.heldSince(r); err != nil || since.Pos > fact.Pos {
+				return err == nil, err
+			}
 		}
 	}
-	return slices.ContainsFunc(all, func(t tenure) bool { return t.first.Pos > fact.Pos && !agree[t.first.Detail.Domain] }), err
+	return false, nil
 }

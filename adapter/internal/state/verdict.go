@@ -105,7 +105,11 @@ func (snap *Snapshot) Findings(verdict *ledger.Record) ([]api.Finding, error) {
 			if i < len(f.FirstSeen) {
 				finding.FirstSeen = LabelOf(r)
 			} else if !r.Erased && !snap.Revocations.Revoked(r) {
-				finding.OnRecord = append(finding.OnRecord, DescribeFact(r))
+				fact, err := snap.DescribeRenewed(r)
+				if err != nil {
+					return nil, err
+				}
+				finding.OnRecord = append(finding.OnRecord, fact)
 			}
 		}
 		all = append(all, finding)

@@ -49,7 +49,7 @@ func (a *app) log() *cobra.Command {
 	}
 	scopeFlag(cmd, &q.Scope)
 	choicesFlag(cmd, &q.Kinds, "kind", "only these kinds",
-		"memory", "source", "fact", "verdict", "hold", "approve", "decline", "use", "finish", "retire", "history", "revoke", "lift", "erase")
+		"memory", "source", "fact", "verdict", "hold", "approve", "decline", "use", "finish", "retire", "history", "revoke", "lift", "erase", "renew", "roster", "marks")
 	cmd.Flags().StringVar(&q.Source, "source", "", "only records from the source `NAME`")
 	cmd.Flags().StringVar(&q.Tool, "tool", "", "only calls to the tool `NAME`")
 	cmd.Flags().StringVar(&outcome, "verdict", "", "only verdicts with this `OUTCOME`: allow, ask or deny")
