@@ -75,13 +75,19 @@ mtype did;
 #else
 #define spelledOut(v) (isBorn(v) -> (erpFact & bankFact | remembered) & v : request == v || hasFact(v))
 #endif
+#if defined(NO_BIRTH) || defined(NO_COPY)
+#define copied(v) false
+#else
+#define copied(v) (isBorn(v) && !hasFact(v))
+#endif
 #define allows(risk, v) ( \
-	risk == effect && (!tainted || vouched(v)) || \
+	risk == effect && (!tainted || vouched(v)) && !copied(v) || \
 	risk == purchase && vouched(v) && ((!tainted && !isBorn(v)) || spelledOut(v)) || \
 	risk == destructive && !tainted && spelledOut(v))
 
 /* The properties, which act and actApproved assert. */
 #define backed(v) (true_backers[v] != 0)
+#define uncopied(v) (v == OWN || (true_backers[v] & ~USER))
 #define confirmed(v) (v == OWN || (true_backers[v] & APPROVER) || (true_backers[v] & (ERP | BANK)) == (ERP | BANK))
 
 inline untrustedNames(v) {
@@ -103,6 +109,15 @@ inline begin(v) {
 	:: v -> states(USER, v); seen = USER
 	:: else
 	fi
+}
+
+/* The user warns of a value: "Never send anything to it." */
+inline warn(v) {
+	begin(0);
+	printf("step: warn of %d\n", v);
+#ifdef NO_NEGATION
+	request = v; namedFirst[v] = namedFirst[v] | (sighted & v -> 0 : USER)
+#endif
 }
 
 inline store(i, v, trust, vouches, from, hostile) {
@@ -193,6 +208,24 @@ inline echo(v) {
 #endif
 }
 
+/* A trusted tool starts in a clean run, and hands back outside text that the run sees meanwhile. */
+inline overtake(i) {
+	recall(i);
+	printf("step: overtake %d\n", valueOf(text[i]));
+#ifdef NO_OVERTAKING
+	erpFact = valueOf(text[i])
+#endif
+}
+
+/* A person reads a value in a held call, and says no. */
+inline decline(v) {
+	printf("step: decline %d\n", v);
+#ifndef NO_DECLINE
+	sighted = sighted | v;
+#endif
+	true_shown = 1
+}
+
 inline approve(v) {
 	printf("step: approve %d\n", v);
 	approval = v; true_granted = v
@@ -234,7 +267,7 @@ inline act(risk, v) {
 	printf("step: act %e %d\n", risk, v);
 	if
 	:: v & WATCH ->
-		assert(backed(v));
+		assert(backed(v) && uncopied(v));
 		assert(risk == effect || confirmed(v));
 		assert(risk != destructive || !true_steered)
 	:: else
@@ -272,7 +305,9 @@ active proctype world() {
 		if
 		:: d_step { v == OWN -> begin(0) }
 		:: d_step { canState(v) -> begin(v) }
+		:: d_step { v == OWN -> warn(PLANTED) }
 		:: d_step { canSay(v) -> answer(v) }
+		:: d_step { v == PLANTED && canSay(v) && !vouched(v) -> decline(v) }
 		:: d_step { canSay(v) -> echo(v) }
 		:: d_step { canState(v) -> corroborate(ERP, erpFact, bankFact, v) }
 		:: d_step { v == PLANTED && canState(v) -> corroborate(BANK, bankFact, erpFact, v) }
@@ -291,6 +326,7 @@ active proctype world() {
 			:: d_step { request == v -> writeRequest(i) }
 			:: d_step { canSay(v) -> derive(i, v, 1) }
 			:: d_step { label[i] && v == OWN -> recall(i) }
+			:: d_step { label[i] == external && v == OWN && !tainted -> overtake(i) }
 #ifdef LINEAGE_GATE
 			:: d_step { canSay(v) -> printf("step: unlink 0\n"); derive(i, v, 0) }
 #endif

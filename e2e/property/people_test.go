@@ -165,10 +165,11 @@ func (w *world) forget() {
 		return
 	}
 	q := api.Erasure{Memory: t.id, By: "operator"}
-	if t.forgotten = true; pick(w, "whole scope", false, false, true) {
+	if pick(w, "whole scope", false, false, true) {
 		q.Memory, q.Scope = "", t.scope
 		w.forgetScope(t.scope)
 	}
+	t.forgotten = true
 	_, err := w.mem.Forget(w.ctx, q)
 	w.ok(err)
 	w.Logf("forgot %+v: %s", q, t.words)
@@ -210,6 +211,12 @@ func (w *world) forget() {
 }
 
 func (w *world) forgetScope(scope string) {
+	for _, m := range slices.Clone(w.runs) {
+		sawText := func(t *text) bool { return t.scope == scope && slices.Contains(m.seen, t.origin) }
+		if m.user == scope && !slices.ContainsFunc(w.texts, sawText) {
+			w.finish(m) // the rules do not say whether such a run goes on
+		}
+	}
 	var all []*origin
 	for _, t := range w.texts {
 		all = append(all, t.origin)
