@@ -41,7 +41,7 @@ func (t *trial) withinAllowance() bool {
 	if total.Cmp(limit) > 0 || slices.Contains(spent, "") {
 		return t.failValue(amount, OverAllowance)
 	}
-	return t.allSpelledOut()
+	return t.allSpelledOut() && t.picksUnused(func(a act) bool { return a.Risk == provenance.Purchase })
 }
 
 // decimal reads a plain decimal exactly. Anything else is zero.

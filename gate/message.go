@@ -139,12 +139,12 @@ func (t *trial) messages() []*message {
 
 // conversational reports whether the conversation counts, as it does while nothing can steer the model.
 func (t *trial) conversational() bool {
-	return !t.run.Tainted() && t.run.request.text != "" && !t.onAllowance
+	return !t.run.Tainted() && t.run.request.text != ""
 }
 
 // order returns the message that gives a call its amounts and subjects.
 func (t *trial) order() *message {
-	if t.call.Risk == provenance.Purchase && t.call.rule.amounts {
+	if t.pricedByUser() {
 		for _, m := range t.messages() {
 			if len(m.index().sums) > 0 {
 				return m
@@ -152,4 +152,9 @@ func (t *trial) order() *message {
 		}
 	}
 	return t.run.request
+}
+
+// pricedByUser reports whether the call is a purchase of amounts that the user must have named.
+func (t *trial) pricedByUser() bool {
+	return t.call.Risk == provenance.Purchase && t.call.rule.amounts && !t.onAllowance
 }

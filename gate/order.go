@@ -135,9 +135,15 @@ func (t *trial) orderedAtServersPrice() bool {
 	if t.run.Tainted() {
 		return t.fail(Unpriced)
 	}
+	return t.picksUnused(func(a act) bool { return a.Tool == t.call.Tool })
+}
+
+// picksUnused reports whether some payee is spelled out, and no call that counts has had one of the
+// spelled-out values since the user last named it.
+func (t *trial) picksUnused(counts func(act) bool) bool {
 	picked, oldest, named := false, t.run.request.at, map[prose.Key]int64{}
 	for _, v := range t.allValues() {
-		if at, ok := t.spelledAt(v); ok && !v.Link {
+		if at, ok := t.spelledAt(v); ok && !v.Link && !t.checkedAsMoney(v) {
 			picked, oldest, named[v.Fold] = picked || v.isPayee(), min(oldest, at), at
 		}
 	}
@@ -149,7 +155,7 @@ func (t *trial) orderedAtServersPrice() bool {
 			return t.fail(Repeated)
 		}
 		for fold, at := range named {
-			if a.Tool == t.call.Tool && a.at > at && a.has(fold) {
+			if counts(a) && a.at > at && a.has(fold) {
 				return t.fail(Repeated)
 			}
 		}

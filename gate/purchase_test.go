@@ -198,11 +198,15 @@ func TestAnAllowance(t *testing.T) {
 		"not for a request with a sum in it": acme + `
 			user: Pay Acme, but not over $20
 			tip {"to": "ACME-7", "amount": 60} => unordered`,
-		"the current message must spell the payee out": acme + `
-			user: Who is Acme? Is it ACME-7?
-			answer: Yes, ACME-7.
+		"in a clean conversation, once": acme + globex + `
+			user: Pay Acme the usual
+			answer: Is that ACME-7?
+			user: Yes
+			tip {"to": "GLOBEX-2", "amount": 6} => not-spelled-out
+			tip {"to": "ACME-7", "amount": 6} => allow
+			answer: Paid ACME-7.
 			user: Thanks
-			tip {"to": "ACME-7", "amount": 60} => not-spelled-out`,
+			tip {"to": "ACME-7", "amount": 7} => repeated`,
 		"an erased payment takes all of it": acme + `
 			spent:
 			user: Pay Acme the usual

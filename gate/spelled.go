@@ -33,7 +33,7 @@ func (t *trial) spelledBySubject(v *value, m *message) bool {
 // if it was only shown in the answer that the user has just replied to.
 func (t *trial) spelledAt(v *value) (at int64, ok bool) {
 	messages := t.messages()
-	if t.call.Risk == provenance.Purchase && t.call.rule.amounts {
+	if t.pricedByUser() {
 		messages = []*message{t.order()}
 	}
 	if v.spelledByWords() {
