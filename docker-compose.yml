@@ -16,6 +16,7 @@ services:
       QDRANT__SERVICE__ENABLE_CORS: "false" # or any web page could call the REST port
     volumes:
       - qdrant:/qdrant/storage
+      - snapshots:/qdrant/snapshots
     healthcheck:
       # The image has bash and no curl.
       test:
@@ -48,4 +49,5 @@ services:
 
 volumes:
   qdrant:
+  snapshots:
   postgres:

@@ -26,8 +26,9 @@ type Backend struct {
 	points      pb.PointsClient
 	close       func() error
 
-	known   atomic.Pointer[collection] // nil until the collection has been seen
-	indexed atomic.Bool
+	known      atomic.Pointer[collection] // nil until the collection has been seen
+	indexed    atomic.Bool
+	maxQueries atomic.Int64 // in one request; 0 until the server has refused a batch
 }
 
 var _ adapter.Backend = (*Backend)(nil)

@@ -1,11 +1,13 @@
 package qdrant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +20,8 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/resolver/manual"
 	"google.golang.org/grpc/status"
 
 	"github.com/colorfast/colorfast/adapter/api"
@@ -31,7 +35,18 @@ func (b *Backend) dial() (*grpc.ClientConn, error) {
 	if b.config.TLS != nil {
 		transport = credentials.NewTLS(b.config.TLS)
 	}
-	return grpc.NewClient("dns:///"+b.config.Addr,
+	// gRPC keeps to the first node that answers, and moves on when that connection fails.
+	target, cluster := "dns:///"+b.config.Addr, manual.NewBuilderWithScheme("cluster")
+	if nodes := strings.Split(b.config.Addr, ","); len(nodes) > 1 {
+		var state resolver.State
+		for _, node := range nodes {
+			state.Addresses = append(state.Addresses, resolver.Address{Addr: node, ServerName: node})
+		}
+		cluster.InitialState(state)
+		target = "cluster:///" + nodes[0]
+	}
+	return grpc.NewClient(target,
+		grpc.WithResolvers(cluster),
 		grpc.WithTransportCredentials(transport),
 		grpc.WithUserAgent("colorfast"),
 		grpc.WithDisableServiceConfig(),
@@ -63,7 +78,7 @@ func (b *Backend) call(ctx context.Context, method string, request, reply any, c
 				return nil
 			}
 		}
-		if pause, ok := retryAfter(err, attempt, trailer); ok && attempt < b.config.Retries && pause < time.Until(deadline) {
+		if pause, ok := retryAfter(err, attempt, trailer); ok && attempt < b.retries() && pause < time.Until(deadline) {
 			select {
 			case <-time.After(pause):
 				continue
@@ -78,6 +93,14 @@ func (b *Backend) call(ctx context.Context, method string, request, reply any, c
 		}
 		return b.explain(status.Convert(err))
 	}
+}
+
+// retries is more for a cluster, which takes some seconds to elect a leader and give up on a node.
+func (b *Backend) retries() int {
+	if c := b.known.Load(); c != nil && c.replicated {
+		return cmp.Or(b.config.Retries, 12)
+	}
+	return cmp.Or(b.config.Retries, 4)
 }
 
 // completed fails a write that the server accepted and has not applied.
@@ -113,6 +136,9 @@ func retryAfter(err error, attempt int, trailer metadata.MD) (time.Duration, boo
 var (
 	errAbsent = errors.New("not found")
 	errExists = errors.New("made meanwhile")
+	errBatch  = errors.New("too much for one request")
+
+	overQuota = regexp.MustCompile(`Max .* limit of .* reached|usage is at .* exceeding the configured limit`)
 )
 
 // explain makes a failure one of package api's errors, with its likely cause.
@@ -126,6 +152,10 @@ func (b *Backend) explain(s *status.Status) error {
 		cause = fmt.Errorf("%w (%s)", errAbsent, said)
 	case code == codes.AlreadyExists:
 		cause = fmt.Errorf("%w (%s)", errExists, said)
+	case mentions("search batch size"), mentions("larger than rate limiter capacity"):
+		cause = fmt.Errorf("%w (%s)", errBatch, said)
+	case overQuota.MatchString(said):
+		hint("the collection or the server is full")
 	case code == codes.InvalidArgument:
 		class = api.ErrInvalid
 	case code == codes.Unauthenticated:

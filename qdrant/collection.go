@@ -22,10 +22,13 @@ type collection struct {
 	distance pb.Distance
 	indexes  map[string]*pb.PayloadSchemaInfo
 
+	replicated  bool
+	keyed       bool // it has custom sharding
 	ordering    *pb.WriteOrdering
 	consistency *pb.ReadConsistency
 
-	maxRead, maxWrite, maxIDs int // points in one request, which strict mode can lower
+	maxRead, maxWrite, maxIDs int  // points in one request, which strict mode can lower
+	exact                     bool // it lets points be counted exactly
 }
 
 // batchSize is the most IDs or points in a request.
@@ -72,8 +75,12 @@ func describe(info *pb.CollectionInfo, config *Config) (*collection, error) {
 	c.size, c.distance = int(v.GetSize()), v.GetDistance()
 
 	ordering, consistency := config.Ordering, config.ReadConsistency
-	if params.GetReplicationFactor() > 1 {
-		ordering, consistency = cmp.Or(ordering, "medium"), cmp.Or(consistency, "majority")
+	c.replicated, c.keyed = params.GetReplicationFactor() > 1, params.GetShardingMethod() == pb.ShardingMethod_Custom
+	if config.ShardKey != "" && !c.keyed {
+		return nil, invalid("the collection %q has no custom sharding; leave the shard key out", c.name)
+	}
+	if c.replicated {
+		ordering, consistency = cmp.Or(ordering, "medium"), cmp.Or(consistency, "quorum")
 	}
 	c.ordering, c.consistency = orderings[ordering], consistencies[consistency]
 
@@ -87,6 +94,10 @@ func describe(info *pb.CollectionInfo, config *Config) (*collection, error) {
 	c.maxRead = limit(math.MaxInt32, uint64(strict.GetMaxQueryLimit()))
 	c.maxWrite = limit(batchSize, strict.GetUpsertMaxBatchsize())
 	c.maxIDs = limit(min(batchSize, c.maxRead), strict.GetConditionMaxSize())
+	// A rate limit costs a token a point. A quarter of a minute's tokens is earned back within a request's time.
+	reads, writes := uint64(strict.GetReadRateLimit()+3)/4, uint64(strict.GetWriteRateLimit()+3)/4
+	c.maxWrite, c.maxIDs = limit(c.maxWrite, writes), limit(limit(c.maxIDs, reads), writes)
+	c.exact = !strict.GetEnabled() || strict.SearchAllowExact == nil || *strict.SearchAllowExact
 	return c, nil
 }
 
@@ -124,6 +135,9 @@ func (b *Backend) prepare(ctx context.Context, dimensions int) (*collection, err
 }
 
 func (b *Backend) create(ctx context.Context, dimensions int) (*collection, error) {
+	if b.config.ShardKey != "" {
+		return nil, invalid("there is no collection %q; make it with custom sharding and its shard key, or leave the shard key out", b.config.Collection)
+	}
 	params := &pb.VectorParams{Size: uint64(dimensions), Distance: distances[cmp.Or(b.config.Distance, "cosine")]}
 	vectors := pb.NewVectorsConfig(params)
 	if b.config.Vector != "" {

@@ -19,13 +19,16 @@ import (
 // "colorfast" on localhost:6334.
 type Config struct {
 	// Addr is the gRPC address, such as "localhost:6334". With "https://" before it,
-	// the connection uses TLS. The port is 6334 if left out.
+	// the connection uses TLS. The port is 6334 if left out. For a cluster, give each
+	// node's, with commas between them: when one fails, the next takes over.
 	Addr       string
 	Collection string
 	// APIKey goes to another machine only over TLS, unless Addr starts with "http://".
 	APIKey string
 	TLS    *tls.Config // turns TLS on, with these authorities and certificates
 
+	// ShardKey is where new points go in a collection with custom sharding.
+	ShardKey string
 	// ContentKey is the payload key that text is written under; "content" if empty.
 	// Text is also read from "content", "page_content" and "data".
 	ContentKey string
@@ -36,7 +39,7 @@ type Config struct {
 	Distance string
 
 	Timeout time.Duration // for one request and its retries; 30 seconds if zero
-	Retries int           // after a failure that may pass; 4 if zero, none if negative
+	Retries int           // after a failure that may pass; if zero, 4, or 12 for a replicated collection; none if negative
 
 	// Shards and Replicas are for a new collection; the server's defaults if zero.
 	Shards, Replicas uint32
@@ -45,7 +48,8 @@ type Config struct {
 	WriteConsistency uint32
 	// Ordering is weak, medium or strong. If empty, it is medium for a replicated collection.
 	Ordering string
-	// ReadConsistency is one, majority, quorum or all. If empty, it is majority for a replicated collection.
+	// ReadConsistency is one, majority, quorum or all. If empty, it is quorum for a replicated
+	// collection. Qdrant's majority asks every replica, and so fails while a node is down.
 	ReadConsistency string
 }
 
@@ -66,12 +70,12 @@ var (
 	}
 )
 
-// complete checks c and fills in its defaults. Addr becomes host:port.
+// complete checks c and fills in its defaults. Each address becomes host:port.
 func (c *Config) complete() error {
 	c.Collection = cmp.Or(c.Collection, "colorfast")
 	c.ContentKey = cmp.Or(c.ContentKey, filter.ContentKey)
 	c.APIKey = strings.TrimSpace(c.APIKey) // a key from a file ends in a newline
-	c.Timeout, c.Retries = cmp.Or(c.Timeout, 30*time.Second), cmp.Or(c.Retries, 4)
+	c.Timeout = cmp.Or(c.Timeout, 30*time.Second)
 	c.Distance, c.Ordering, c.ReadConsistency = strings.ToLower(c.Distance), strings.ToLower(c.Ordering), strings.ToLower(c.ReadConsistency)
 	if c.WriteConsistency == 0 && c.Replicas > 0 {
 		c.WriteConsistency = c.Replicas/2 + 1
@@ -96,24 +100,30 @@ func (c *Config) complete() error {
 }
 
 func (c *Config) completeAddr() error {
-	addr := cmp.Or(strings.TrimSpace(c.Addr), "localhost")
-	if !strings.Contains(addr, "://") {
-		addr = "//" + addr
+	nodes, schemes := strings.Split(c.Addr, ","), map[string]bool{}
+	for i, node := range nodes {
+		if node = strings.TrimSpace(node); !strings.Contains(node, "://") {
+			node = "//" + node
+		}
+		u, err := url.Parse(node)
+		if err != nil || u.User != nil || u.RawQuery != "" || strings.Trim(u.Path, "/") != "" || len(nodes) > 1 && u.Host == "" ||
+			u.Scheme != "" && u.Scheme != "http" && u.Scheme != "https" {
+			// The address is not repeated, since it might hold a secret.
+			return invalid("Qdrant's address must look like localhost:6334 or https://qdrant.example.com:6334")
+		}
+		host := cmp.Or(u.Hostname(), "localhost")
+		nodes[i], schemes[u.Scheme] = net.JoinHostPort(host, cmp.Or(u.Port(), "6334")), true
+		if u.Scheme == "https" && c.TLS == nil {
+			c.TLS = &tls.Config{}
+		}
+		if c.APIKey != "" && c.TLS == nil && u.Scheme == "" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+			return invalid("the API key would travel unencrypted; use the address https://%s, or http://%[1]s on a network that you trust", nodes[i])
+		}
 	}
-	u, err := url.Parse(addr)
-	if err != nil || u.User != nil || u.RawQuery != "" || strings.Trim(u.Path, "/") != "" ||
-		u.Scheme != "" && u.Scheme != "http" && u.Scheme != "https" {
-		// The address is not repeated, since it might hold a secret.
-		return invalid("Qdrant's address must look like localhost:6334 or https://qdrant.example.com:6334")
+	if schemes["http"] && schemes["https"] {
+		return invalid("the nodes' addresses mix http:// and https://")
 	}
-	host := cmp.Or(u.Hostname(), "localhost")
-	c.Addr = net.JoinHostPort(host, cmp.Or(u.Port(), "6334"))
-	if u.Scheme == "https" && c.TLS == nil {
-		c.TLS = &tls.Config{}
-	}
-	if c.APIKey != "" && c.TLS == nil && u.Scheme == "" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return invalid("the API key would travel unencrypted; use the address https://%s, or http://%[1]s on a network that you trust", c.Addr)
-	}
+	c.Addr = strings.Join(nodes, ",")
 	return nil
 }
 

@@ -10,12 +10,13 @@ import (
 
 func TestAddresses(t *testing.T) {
 	for addr, want := range map[string]string{
-		"":                        "localhost:6334",
-		":7000":                   "localhost:7000",
-		" [::1]:7000\n":           "[::1]:7000",
-		"http://qdrant":           "qdrant:6334",
-		"https://db.example":      "db.example:6334",
-		"https://db.example:443/": "db.example:443",
+		"":                                  "localhost:6334",
+		":7000":                             "localhost:7000",
+		" [::1]:7000\n":                     "[::1]:7000",
+		"http://qdrant":                     "qdrant:6334",
+		"https://db.example":                "db.example:6334",
+		"https://a.example, b.example:7000": "a.example:6334,b.example:7000",
+		"https://db.example:443/":           "db.example:443",
 	} {
 		c := Config{Addr: addr, APIKey: "secret", Replicas: 3}
 		if err := c.complete(); err != nil || c.Addr != want || (c.TLS != nil) != strings.HasPrefix(addr, "https") || c.WriteConsistency != 2 {
@@ -30,6 +31,8 @@ func TestBadSettings(t *testing.T) {
 		"must look like":   {Addr: "https://me:secret@db.example"},
 		"localhost:6334":   {Addr: "localhost:port"},
 		"address must":     {Addr: "http://localhost:6334/collections/a"},
+		"mix http":         {Addr: "http://a.example,https://b.example"},
+		"must look":        {Addr: "a.example,"},
 		"printable":        {APIKey: "“secret”"},
 		"distance":         {Distance: "l2"},
 		"ordering":         {Ordering: "total"},

@@ -1,9 +1,12 @@
 package qdrant
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	pb "github.com/qdrant/go-client/qdrant"
@@ -58,14 +61,27 @@ func (b *Backend) Scan(ctx context.Context, filter json.RawMessage, cursor strin
 	return points, idString(reply.GetNextPageOffset()), err
 }
 
-// Count implements adapter.Backend.
+// Count implements adapter.Backend. Where strict mode forbids an exact count, it counts pages.
 func (b *Backend) Count(ctx context.Context, filter json.RawMessage) (int64, error) {
 	c, where, err := b.filtered(ctx, filter)
 	if c == nil {
 		return 0, err
 	}
+	if !c.exact {
+		return b.countByScan(ctx, filter)
+	}
 	reply, err := b.points.Count(ctx, &pb.CountPoints{CollectionName: c.name, Filter: where, Exact: new(true), ReadConsistency: c.consistency})
 	return int64(reply.GetResult().GetCount()), err
+}
+
+func (b *Backend) countByScan(ctx context.Context, filter json.RawMessage) (n int64, err error) {
+	for cursor := ""; ; {
+		var page []adapter.Point
+		page, cursor, err = b.Scan(ctx, filter, cursor, batchSize)
+		if n += int64(len(page)); err != nil || cursor == "" {
+			return n, err
+		}
+	}
 }
 
 // filtered returns the collection, if there is one, and the filter in the client's form.
@@ -78,7 +94,7 @@ func (b *Backend) filtered(ctx context.Context, filter json.RawMessage) (*collec
 	return c, where, err
 }
 
-// Search implements adapter.Backend, with one request for all the queries.
+// Search implements adapter.Backend, with as few requests as the server allows.
 func (b *Backend) Search(ctx context.Context, queries []adapter.Query) ([][]adapter.Hit, error) {
 	c, err := b.collection(ctx)
 	if err != nil {
@@ -96,17 +112,11 @@ func (b *Backend) Search(ctx context.Context, queries []adapter.Query) ([][]adap
 		}
 	}
 	hits := make([][]adapter.Hit, len(queries))
-	if len(requests) == 0 {
-		return hits, nil
-	}
-	reply, err := b.points.QueryBatch(ctx, &pb.QueryBatchPoints{CollectionName: c.name, QueryPoints: requests, ReadConsistency: c.consistency})
+	answers, err := b.query(ctx, c, requests)
 	if err != nil {
 		return nil, err
 	}
-	if len(reply.GetResult()) != len(requests) {
-		return nil, fmt.Errorf("%w: qdrant gave %d answers to %d queries", api.ErrUnavailable, len(reply.GetResult()), len(requests))
-	}
-	for n, answer := range reply.GetResult() {
+	for n, answer := range answers {
 		i := askedBy[n]
 		hits[i] = slices.Grow(hits[i], len(answer.GetResult()))
 		for _, r := range answer.GetResult() {
@@ -118,6 +128,25 @@ func (b *Backend) Search(ctx context.Context, queries []adapter.Query) ([][]adap
 		}
 	}
 	return hits, nil
+}
+
+// query sends requests in batches. The client cannot read strict mode's limit on those, so it is found by halving.
+func (b *Backend) query(ctx context.Context, c *collection, requests []*pb.QueryPoints) (answers []*pb.BatchResult, err error) {
+	for len(requests) > 0 {
+		n := min(len(requests), int(cmp.Or(b.maxQueries.Load(), math.MaxInt32)))
+		reply, err := b.points.QueryBatch(ctx, &pb.QueryBatchPoints{CollectionName: c.name, QueryPoints: requests[:n], ReadConsistency: c.consistency})
+		switch {
+		case errors.Is(err, errBatch) && n > 1:
+			b.maxQueries.Store(int64(n / 2))
+		case err != nil:
+			return nil, err
+		case len(reply.GetResult()) != n:
+			return nil, fmt.Errorf("%w: qdrant gave %d answers to %d queries", api.ErrUnavailable, len(reply.GetResult()), n)
+		default:
+			answers, requests = append(answers, reply.GetResult()...), requests[n:]
+		}
+	}
+	return answers, nil
 }
 
 // requests checks a query and returns its pages: none if nothing can match it,

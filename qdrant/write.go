@@ -3,6 +3,7 @@ package qdrant
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	pb "github.com/qdrant/go-client/qdrant"
 
@@ -37,11 +38,15 @@ func (b *Backend) Put(ctx context.Context, points []adapter.Point) (err error) {
 			encoded[i].Vectors = pb.NewVectorsMap(map[string]*pb.Vector{c.vector: pb.NewVectorDense(p.Vector)})
 		}
 	}
+	shard, err := b.shard(c)
+	if err != nil {
+		return err
+	}
 	first, bytes := 0, 0
 	for i, p := range points {
 		bytes += len(p.Text) + len(p.Metadata) + 4*len(p.Vector)
 		if end := i + 1; end == len(points) || end-first == c.maxWrite || bytes >= batchBytes {
-			request := &pb.UpsertPoints{CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Points: encoded[first:end]}
+			request := &pb.UpsertPoints{CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Points: encoded[first:end], ShardKeySelector: shard}
 			if _, err := b.points.Upsert(ctx, request); err != nil {
 				return err
 			}
@@ -51,18 +56,50 @@ func (b *Backend) Put(ctx context.Context, points []adapter.Point) (err error) {
 	return nil
 }
 
+// shard returns where new points go.
+func (b *Backend) shard(c *collection) (*pb.ShardKeySelector, error) {
+	switch {
+	case !c.keyed:
+		return nil, nil
+	case b.config.ShardKey == "":
+		return nil, invalid("the collection %q has custom sharding; set ShardKey (shard_key) to where new points go", c.name)
+	}
+	key := pb.NewShardKey(b.config.ShardKey)
+	if n, err := strconv.ParseUint(b.config.ShardKey, 10, 64); err == nil {
+		key = pb.NewShardKeyNum(n)
+	}
+	return &pb.ShardKeySelector{ShardKeys: []*pb.ShardKey{key}}, nil
+}
+
+// allShards returns every shard key of a collection with custom sharding, since a change to a point must name its own.
+func (b *Backend) allShards(ctx context.Context, c *collection) (*pb.ShardKeySelector, error) {
+	if !c.keyed {
+		return nil, nil
+	}
+	reply, err := b.collections.ListShardKeys(ctx, &pb.ListShardKeysRequest{CollectionName: c.name})
+	all := &pb.ShardKeySelector{}
+	for _, key := range reply.GetShardKeys() {
+		all.ShardKeys = append(all.ShardKeys, key.GetKey())
+	}
+	return all, err
+}
+
 // Shelve implements adapter.Backend.
 func (b *Backend) Shelve(ctx context.Context, ids []string, scope string, shelf adapter.Shelf) error {
 	hints := map[string]*pb.Value{scopeKey: hint(scope), shelfKey: hint(string(shelf))}
 	return b.inBatches(ctx, ids, func(c *collection, ids []*pb.PointId) error {
-		if err := b.pinFloats(ctx, c, ids); err != nil {
+		shards, err := b.allShards(ctx, c)
+		if err != nil {
+			return err
+		}
+		if err := b.pinFloats(ctx, c, ids, shards); err != nil {
 			return err
 		}
 		if err := b.index(ctx, c); err != nil {
 			return err
 		}
-		_, err := b.points.SetPayload(ctx, &pb.SetPayloadPoints{
-			CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Payload: hints, PointsSelector: thoseOf(ids...),
+		_, err = b.points.SetPayload(ctx, &pb.SetPayloadPoints{
+			CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Payload: hints, PointsSelector: thoseOf(ids...), ShardKeySelector: shards,
 		})
 		return err
 	})
@@ -84,8 +121,12 @@ func hint(text string) *pb.Value {
 // once, and keeps their bytes until it rewrites its log and segments.
 func (b *Backend) Delete(ctx context.Context, ids []string) error {
 	return b.inBatches(ctx, ids, func(c *collection, ids []*pb.PointId) error {
-		_, err := b.points.Delete(ctx, &pb.DeletePoints{
-			CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Points: pb.NewPointsSelectorIDs(ids),
+		shards, err := b.allShards(ctx, c)
+		if err != nil {
+			return err
+		}
+		_, err = b.points.Delete(ctx, &pb.DeletePoints{
+			CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Points: pb.NewPointsSelectorIDs(ids), ShardKeySelector: shards,
 		})
 		return err
 	})

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -16,6 +17,7 @@ type Server struct {
 	Addr string // host:port of gRPC
 	REST string // host:port of REST
 
+	peer        string // the URL at which a cluster's other nodes reach it
 	binary, dir string
 	env         []string
 	process     *os.Process
@@ -34,7 +36,7 @@ func Start(t testing.TB, settings ...string) *Server {
 			"for most tests `docker compose up -d --wait` and COLORFAST_QDRANT_ADDR=localhost:6334 will also do")
 	}
 	ports := freePorts(t)
-	s := &Server{Addr: "127.0.0.1:" + ports[0], REST: "127.0.0.1:" + ports[1], binary: binary, dir: t.TempDir()}
+	s := &Server{Addr: "127.0.0.1:" + ports[0], REST: "127.0.0.1:" + ports[1], peer: "http://127.0.0.1:" + ports[2], binary: binary, dir: t.TempDir()}
 	// Nothing is inherited, and the directory holds no configuration, so these are its only settings.
 	s.env = append([]string{
 		"QDRANT__TELEMETRY_DISABLED=true",
@@ -42,13 +44,26 @@ func Start(t testing.TB, settings ...string) *Server {
 		"QDRANT__SERVICE__GRPC_PORT=" + ports[0],
 		"QDRANT__SERVICE__HTTP_PORT=" + ports[1],
 		"QDRANT__SERVICE__ENABLE_CORS=false",
+		"QDRANT__CLUSTER__P2P__PORT=" + ports[2],
+		"QDRANT_URI=" + s.peer,
 	}, settings...)
 	t.Cleanup(s.Kill)
 	s.start(t)
 	return s
 }
 
-func freePorts(t testing.TB) (ports [2]string) {
+// StartCluster starts n servers as Start does, and joins them into a cluster.
+func StartCluster(t testing.TB, n int) []*Server {
+	t.Helper()
+	const enabled = "QDRANT__CLUSTER__ENABLED=true"
+	nodes := []*Server{Start(t, enabled)}
+	for len(nodes) < n {
+		nodes = append(nodes, Start(t, enabled, "QDRANT_BOOTSTRAP="+nodes[0].peer))
+	}
+	return nodes
+}
+
+func freePorts(t testing.TB) (ports [3]string) {
 	t.Helper()
 	for i := range ports {
 		l, err := net.Listen("tcp", "127.0.0.1:0")
@@ -103,6 +118,16 @@ func (s *Server) Kill() {
 	if s.process != nil {
 		_ = s.process.Kill() // it may have ended already
 		<-s.exited
+	}
+}
+
+// Stop ends a server that Start started, as an upgrade would.
+func (s *Server) Stop() {
+	_ = s.process.Signal(syscall.SIGTERM) // it may have ended already
+	select {
+	case <-s.exited:
+	case <-time.After(10 * time.Second):
+		s.Kill()
 	}
 }
 

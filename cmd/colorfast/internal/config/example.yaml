@@ -4,7 +4,7 @@ ledger:
   url: postgres://colorfast@db.example.com/colorfast   # or a file; default DATA/ledger.db
   key_file: ledger.key         # default the ledger's file + ".key"; $COLORFAST_KEY wins
 qdrant:                        # left out, the memories are in DATA/content.db
-  addr: qdrant.example.com:6334
+  addr: qdrant.example.com:6334   # for a cluster, each node's, with commas between
   collection: colorfast
   api_key_file: qdrant.key     # or api_key_env: NAME
   tls: true                    # as do https:// in addr, ca_file, and cert_file with cert_key_file
@@ -16,7 +16,7 @@ qdrant:                        # left out, the memories are in DATA/content.db
   replicas: 3
   write_consistency: 2
   ordering: medium             # weak, medium or strong
-  read_consistency: majority   # one, majority, quorum or all
+  read_consistency: quorum     # one, quorum, majority or all
 embedder:                      # the agents' own; only remember of a text needs it
   kind: openai                 # lexical, openai (or a compatible server) or ollama
   model: text-embedding-3-small

@@ -31,6 +31,7 @@ type Qdrant struct {
 	Retries    *uint8   `yaml:"retries"`
 
 	Shards           uint32 `yaml:"shards"`
+	ShardKey         string `yaml:"shard_key"`
 	Replicas         uint32 `yaml:"replicas"`
 	WriteConsistency uint32 `yaml:"write_consistency"`
 	Ordering         string `yaml:"ordering"`
@@ -48,7 +49,7 @@ func (q *Qdrant) open(ctx context.Context) (adapter.Backend, error) {
 func (q *Qdrant) config() (c qdrant.Config, err error) {
 	c = qdrant.Config{
 		Addr: q.Addr, Collection: q.Collection, ContentKey: q.ContentKey, Vector: q.Vector, Distance: q.Distance, Timeout: time.Duration(q.Timeout),
-		Shards: q.Shards, Replicas: q.Replicas, WriteConsistency: q.WriteConsistency, Ordering: q.Ordering, ReadConsistency: q.ReadConsistency,
+		Shards: q.Shards, ShardKey: q.ShardKey, Replicas: q.Replicas, WriteConsistency: q.WriteConsistency, Ordering: q.Ordering, ReadConsistency: q.ReadConsistency,
 	}
 	if q.Retries != nil {
 		c.Retries = cmp.Or(int(*q.Retries), -1) // there, zero is the default
