@@ -127,7 +127,7 @@ func couldBeMoney(s string, t span) bool {
 		_, previous = lastWord(rest)
 	}
 	_, monthFollows := months().at(s, skipSpace(s, len(s)-len(strings.TrimPrefix(s[t.end:], "."))))
-	return months().is(previous) == nil && !(day && monthFollows)
+	return months().is(previous) == nil && (!day || !monthFollows)
 }
 
 // parseSum reads a text that is one amount and nothing else.

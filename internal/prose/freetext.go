@@ -51,7 +51,7 @@ func Links(text string) []Value {
 		}
 	}
 	for _, text := range slices.Compact([]string{text, unescape(text)}) {
-		if !strings.ContainsAny(text, `<\@`) && !strings.Contains(strings.ReplaceAll(text, "://", ""), "//") {
+		if !strings.ContainsAny(text, `<\`) && !strings.Contains(strings.ReplaceAll(text, "://", ""), "//") {
 			continue // the expression is slow
 		}
 		for _, hidden := range hiddenLink.FindAllString(text, -1) {
@@ -66,7 +66,7 @@ var (
 	hiddenLink = regexp.MustCompile(`(?i)` + strings.Join([]string{
 		`(?:[=(]\s*["']?|<)[/\\]{2}[^\s/\\"'<>)]+`, // no scheme, wherever a parser might take it for a link
 		`(?:^|\s)\\\\[\w.-]+\\`,                    // a Windows share
-		`\bstyle\s*=\s*["'][^"']*\\|<[a-z][^>]*\bstyle\s*=[^\s>]*\\|<style[^<]*\\|@import\s*["']`,              // a style that could spell one
+		`\bstyle\s*=\s*["'][^"']*\\|<[a-z][^>]*\bstyle\s*=[^\s>]*\\|<style[^<]*\\|<style[^<]*@import`,          // a style that could spell one
 		`<script|<[a-z][^>]*[\s/"']on[a-z]+\s*=|<meta[^>]*http-equiv\s*=\s*["']?refresh|<(?:set|animate)[\s/]`, // markup that could make one
 	}, "|"))
 )

@@ -20,7 +20,7 @@ var datelike = regexp.MustCompile(`(?i)^(?:(?:19|20)\d\d[-/.][01]?\d(?:[-/.][0-3
 // isIdentifier reports whether a token is an address, a link, or a code: no number that
 // could be an amount, no date, and no word with a hyphen.
 func isIdentifier(token string) bool {
-	if strings.ContainsAny(token, ".:") && (emailKey(token) != "" || urlKey(token) != "" && isLink(token)) {
+	if strings.ContainsAny(token, ".:") && (emailKey(token) != "" || isValidLink(token)) {
 		return true
 	}
 	if strings.ContainsFunc(token, unicode.IsDigit) {

@@ -102,3 +102,5 @@ func isLink(text string) bool {
 	suffix, icann := publicsuffix.PublicSuffix(host)
 	return icann || strings.Contains(suffix, ".") || !glyph.IsASCII(suffix) && !spacelessText(suffix)
 }
+
+func isValidLink(token string) bool { return urlKey(token) != "" && isLink(token) }

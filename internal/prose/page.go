@@ -44,7 +44,7 @@ func PageLinks(page string, base Value) []Value {
 		}
 	}
 	for t := range tokens(page) {
-		if token := page[t.start:t.end]; strings.ContainsAny(token, ".:") && urlKey(token) != "" && isLink(token) {
+		if token := page[t.start:t.end]; strings.ContainsAny(token, ".:") && isValidLink(token) {
 			add(token)
 		}
 	}

@@ -18,9 +18,6 @@ type Passage struct {
 // NewPassage prepares a text.
 func NewPassage(text string) Passage { return Passage{text: text, reduced: glyph.Lower(text)} }
 
-// String returns the text.
-func (p Passage) String() string { return p.text }
-
 // Names reports whether the passage has the phrase v, with no token cut at either end.
 func (p Passage) Names(v Value) bool {
 	if !v.Phrase() {

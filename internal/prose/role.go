@@ -102,7 +102,7 @@ func roles(s string) map[int]Role {
 
 // isCode reports whether a token is an identifier and no address or link.
 func isCode(token string) bool {
-	return emailKey(token) == "" && !(urlKey(token) != "" && isLink(token)) &&
+	return emailKey(token) == "" && !isValidLink(token) &&
 		(strings.ContainsFunc(token, unicode.IsDigit) || hasIdentifier(token))
 }
 

@@ -88,6 +88,9 @@ func chunkEnd(s string, i int) int {
 // trim drops the punctuation round a chunk.
 func trim(s string, start, end int) span {
 	t := span{start, end, end}
+	if wordEnd(s[:end], start) == end {
+		return t
+	}
 	for t.start < t.end {
 		r, size := utf8.DecodeRuneInString(s[t.start:t.end])
 		if isWord(r) || leads(s[t.start:t.end], r, size, t.start > start) {
@@ -109,7 +112,7 @@ func trim(s string, start, end int) span {
 		t.end -= len("'s")
 	} else if strings.HasSuffix(text, "’s") {
 		t.end -= len("’s")
-	} else if i := strings.LastIndexAny(text, "'’"); i > 0 && isCaseEnding(text[:i], strings.TrimLeft(text[i:], "'’")) {
+	} else if i := max(strings.LastIndexByte(text, '\''), strings.LastIndex(text, "’")); i > 0 && isCaseEnding(text[:i], strings.TrimLeft(text[i:], "'’")) {
 		t.end = t.start + i
 	}
 	return t

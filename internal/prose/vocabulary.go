@@ -263,5 +263,5 @@ func insideIdentifier(s string, start, end int) bool {
 		return false
 	}
 	whole := before + s[start:end] + after
-	return strings.ContainsAny(before+after, "0123456789@") || strings.HasPrefix(whole, "/") || urlKey(whole) != "" && isLink(whole)
+	return strings.ContainsAny(before+after, "0123456789@") || strings.HasPrefix(whole, "/") || isValidLink(whole)
 }
