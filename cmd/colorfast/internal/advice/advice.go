@@ -118,7 +118,7 @@ func (a *Adviser) advise(ctx context.Context, g *Group) (err error) {
 		}
 	}
 	g.Tried = len(held)
-	for _, propose := range []func(prompt) []Change{a.describeValues, a.listValues, a.widenCall, a.trustResults} {
+	for _, propose := range []func(prompt) []Change{a.describeValues, a.widenCall, a.trustResults} {
 		var changes []Change
 		policy := a.policy
 		for _, p := range held {

@@ -58,12 +58,6 @@ func (a *Adviser) closed(tool string) Change {
 		func(t *gate.Tool) { t.Returns.Closed = true })
 }
 
-func addKnown(kind provenance.Kind, value string) Change {
-	return Change{fmt.Sprintf("known: {%s: [%s]}", draft.Scalar(string(kind)), draft.Scalar(value)),
-		"this value in every tool and for every user, even where untrusted text asks for it",
-		func(p *gate.Policy) { p.Known = with(p.Known, kind, append(slices.Clone(p.Known[kind]), value)) }}
-}
-
 func addAuthor(name string) Change {
 	return Change{fmt.Sprintf("authors: [%s]", draft.Scalar(name)), "this author to name recipients, links and IDs, below the risk purchase",
 		func(p *gate.Policy) { p.Authors = append(slices.Clone(p.Authors), name) }}

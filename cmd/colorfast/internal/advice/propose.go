@@ -11,6 +11,8 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/draft"
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/jsonpath"
+	"github.com/colorfast/colorfast/cmd/colorfast/internal/transcript"
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
@@ -54,7 +56,7 @@ func (a *Adviser) describe(p prompt, f api.Finding) (changes []Change) {
 	switch path, author := at.author(returns); {
 	case f.Cause == gate.NotBelieved:
 		return append(changes, a.closed(at.tool))
-	case author != "" && p.Risk >= provenance.Effect && (isTarget || !at.whole):
+	case author != "" && a.isOurs(p, author) && p.Risk >= provenance.Effect && (isTarget || !at.whole):
 		if returns.Author == "" {
 			changes = append(changes, a.nameAuthor(at, path))
 		}
@@ -102,15 +104,23 @@ func kindOf(f api.Finding, at place) provenance.Kind {
 	return provenance.Free
 }
 
-// listValues puts the values themselves into the policy.
-func (a *Adviser) listValues(p prompt) (changes []Change) {
-	for _, f := range p.Findings {
-		if f.Kind == provenance.Amount || strings.Contains(f.Value, "*") || len(f.Value) > 200 || p.Risk < provenance.Effect {
-			return nil
+// isOurs reports whether the policy knows an address, or the user has typed it. No other is
+// proposed as an author, since an attacker's would remove the attack's prompt too.
+func (a *Adviser) isOurs(p prompt, address string) bool {
+	value := prose.Parse(provenance.Email, address)
+	for _, known := range a.policy.Known[value.Kind] {
+		if pattern, err := prose.ParsePattern(value.Kind, known); err == nil && pattern.Matches(value) {
+			return true
 		}
-		changes = append(changes, addKnown(f.Kind, f.Value))
 	}
-	return changes
+	for _, c := range p.context {
+		for _, m := range c.Messages {
+			if m.Role == transcript.User && slices.Contains(prose.Identifiers(m.Text), value.Key) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // widenCall changes what the tool itself may do.
@@ -135,17 +145,20 @@ func (a *Adviser) widenCall(p prompt) []Change {
 
 // trustResults keeps the run clean, which is all that helps a destructive call or most purchases.
 func (a *Adviser) trustResults(p prompt) (changes []Change) {
-	if !p.Tainted || p.Risk == provenance.Credential {
+	onlyTaint := []gate.Problem{gate.NeedsPerson, gate.NoValue, gate.Unpriced, gate.Unspelled, gate.Unmarked, gate.Ambiguous}
+	if !p.Tainted || p.Risk == provenance.Credential || !slices.Contains(onlyTaint, p.Cause) {
 		return nil
 	}
 	for _, c := range a.before(p) {
 		switch t := a.policy.Tools[c.tool]; {
 		case t.Returns.All || gate.Empty(c.result):
-		case t.Risk == provenance.Nav || t.Returns.Author != "": // outsiders write these
+		case t.Risk == provenance.Nav:
 			return nil
 		case t.Risk != provenance.Read && t.Returns.Domain == "":
 			changes = append(changes, toolChange(c.tool, "returns", "{quiet: true}", "nothing, but the model no longer reads what "+c.tool+" returns",
 				func(t *gate.Tool) { t.Returns.Quiet = true }))
+		case t.Returns.Author != "" || slices.ContainsFunc(jsonpath.Leaves(c.result), isWriting):
+			return nil
 		default:
 			changes = append(changes, a.setReturns(c.tool, "all: true", "that no outsider can write any part of its result: never so for mail, pages or shared files",
 				func(r *gate.Returns) { r.All = true }))
@@ -153,3 +166,6 @@ func (a *Adviser) trustResults(p prompt) (changes []Change) {
 	}
 	return changes
 }
+
+// isWriting reports whether a field is a sentence, which a person is likelier to have written than a service.
+func isWriting(leaf jsonpath.Leaf) bool { return strings.Count(leaf.Text, " ") >= 4 }

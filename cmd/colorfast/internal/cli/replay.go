@@ -110,6 +110,9 @@ func (a *app) showCauses(ctx context.Context, adviser *advice.Adviser) error {
 			a.field("  trusts", "that the tool cannot grant or change access")
 		case g.Tried == 0:
 			a.field("change", "none was tried")
+		case g.Risk >= provenance.Effect && (g.Cause == gate.Unvouched || g.Cause == gate.UnvouchedLink):
+			a.field("change", "none that was tried removes it. If the values or their writers are your own, list them under known or authors")
+			a.field("  trusts", "whatever you list, so never add one because a log has it")
 		default:
 			a.field("change", "none that was tried removes it, so a person decides")
 		}

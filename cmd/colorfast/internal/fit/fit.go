@@ -14,6 +14,7 @@ import (
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/jsonpath"
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/transcript"
 	"github.com/colorfast/colorfast/gate"
+	"github.com/colorfast/colorfast/provenance"
 )
 
 // maxKept bounds each set that grows with the transcripts.
@@ -97,7 +98,8 @@ func (k *Checker) call(recorded transcript.Call, given string) {
 			u.matched["args."+path] = true
 		}
 		for _, path := range c.Unlisted {
-			k.count(Finding{Tool: c.Tool, Key: "args." + path, Kind: "unlisted-argument", Problem: "is not listed, so it is text"})
+			unchecked := c.Risk == provenance.Read && (c.Returns.Domain == "" || c.Returns.Closed)
+			k.count(Finding{c.Tool, "args." + path, "unlisted-argument", "is not listed, so it is text", unchecked})
 		}
 		if r := recorded.Result; r != nil && !r.Failed && hasRows(r.Text, c.Returns.Rows) && c.Returns.Domain != "" && !c.Returns.Quiet {
 			k.result(c, u, r.Text, own)

@@ -24,12 +24,13 @@ func TestFindings(t *testing.T) {
 		calls []string
 		want  string // a note is in brackets
 	}{
-		"it fits":        {vendors, []string{lookup}, ""},
-		"unlisted":       {vendors, []string{call("Vendor", `{"query": "Ac"}`, rows), call("pay", "{}", `""`)}, "pay unlisted-tool; (vendor args.q unmatched); vendor args.query unlisted-argument"},
-		"never called":   {vendors, nil, "(vendor not-called)"},
-		"no rows":        {strings.Replace(vendors, "rows: data.items, ", "", 1), []string{lookup}, "vendor returns.subject unmatched; vendor returns.vouch.account unmatched"},
-		"the wrong rows": {strings.Replace(vendors, "data.items", "items", 1), []string{lookup}, "vendor returns.rows unmatched"},
-		"the wrong kind": {strings.Replace(vendors, `"id:account"`, "iban", 1), []string{lookup}, "vendor returns.vouch.account wrong-kind"},
+		"it fits":          {vendors, []string{lookup}, ""},
+		"unlisted":         {vendors, []string{call("Vendor", `{"query": "Ac"}`, rows), call("pay", "{}", `""`)}, "pay unlisted-tool; (vendor args.q unmatched); vendor args.query unlisted-argument"},
+		"no rule reads it": {"search: {risk: read}", []string{call("search", `{"q": "x"}`, `""`)}, "(search args.q unlisted-argument)"},
+		"never called":     {vendors, nil, "(vendor not-called)"},
+		"no rows":          {strings.Replace(vendors, "rows: data.items, ", "", 1), []string{lookup}, "vendor returns.subject unmatched; vendor returns.vouch.account unmatched"},
+		"the wrong rows":   {strings.Replace(vendors, "data.items", "items", 1), []string{lookup}, "vendor returns.rows unmatched"},
+		"the wrong kind":   {strings.Replace(vendors, `"id:account"`, "iban", 1), []string{lookup}, "vendor returns.vouch.account wrong-kind"},
 		"an empty page": {vendors, []string{call("vendor", `{"q": "Zz"}`, `{"data": {"items": []}}`)},
 			"(vendor returns.rows unmatched)"},
 		"its own argument": {vendors, []string{call("vendor", `{"q": "ACME-7"}`, rows)}, "vendor returns.vouch.account agent-text"},
