@@ -89,7 +89,7 @@ func (r *Run) authorize(ctx context.Context, c *call, canRetry bool) error {
 	state := r.current()
 	ask := api.Call{Run: state.ID, Tool: c.tool, Input: c.input, CanRetry: canRetry, Approval: c.approval}
 	if r.cites != nil {
-		ask.Cites = r.cites(c.tool, c.input, slices.Concat(state.History, state.Recalled))
+		ask.Cites = r.cites(c.tool, c.input, slices.Concat(state.History, state.Profile, state.Recalled))
 	}
 	v, err := r.mem.Authorize(ctx, ask)
 	if err != nil {

@@ -194,6 +194,10 @@ func (l *loop) call(ctx context.Context, r *Run, wanted []llms.ToolCall) ([]*cal
 			c.shown = noSuchTool
 		} else if input, err := tool.input(w.FunctionCall.Arguments); err != nil {
 			c.shown = fmt.Sprintf("Not run: the arguments do not fit the tool's schema: %v.", err)
+		} else if recall, ok := unguarded(tool.Tool).(recallTool); ok {
+			if c.shown, err = recall.Call(r.Context(ctx), input); err != nil {
+				return nil, err
+			}
 		} else {
 			c.tool, c.input, c.fn = tool.Name(), input, tool.Call
 			sound = append(sound, c)

@@ -98,10 +98,10 @@ func (r *Run) current() api.Run {
 	return r.state
 }
 
-// Prompt returns the history and recalled memories as text for the model, or "" if there are none.
+// Prompt returns the profile, facts, recalled memories and history as text for the model, or "" if there are none.
 func (r *Run) Prompt() string {
 	state := r.current()
-	block := render.Memories(state.History, state.Recalled, r.promptSize, r.zone)
+	block := render.Run(state, r.promptSize, r.zone)
 	if state.RecallOff {
 		block += render.RecallOff
 	}

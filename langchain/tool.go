@@ -60,6 +60,9 @@ func (g guarded) Call(ctx context.Context, input string) (string, error) {
 	if r == nil {
 		return "", fmt.Errorf("%w: %s is guarded, so call it from a protected agent or with Run.Context", api.ErrNoRun, g.Name())
 	}
+	if _, ok := g.Tool.(recallTool); ok {
+		return g.Tool.Call(ctx, input)
+	}
 	if !g.own {
 		return r.Call(ctx, g.Name(), input, g.Tool.Call)
 	}

@@ -22,10 +22,11 @@ const (
 // Memories renders recalled memories and then history, or returns "" if there are
 // none. Their texts share size bytes; what a short one leaves goes to the longer. Dates are in zone.
 func Memories(history, recalled []api.Memory, size int, zone *time.Location) string {
+	return Run(api.Run{History: history, Recalled: recalled}, size, zone)
+}
+
+func appendMemories(out []byte, history, recalled []api.Memory, size int, zone *time.Location) []byte {
 	all := slices.Concat(recalled, history)
-	if len(all) == 0 {
-		return ""
-	}
 	order := make([]int, len(all))
 	for i := range order {
 		order[i] = i
@@ -37,26 +38,30 @@ func Memories(history, recalled []api.Memory, size int, zone *time.Location) str
 		total += len(texts[i])
 	}
 
-	out := append(make([]byte, 0, len(header)+total+200*len(all)), header...)
+	out = slices.Grow(out, total+200*len(all))
 	for i, m := range all {
 		if i == len(recalled) {
 			out = append(out, "This conversation so far:\n"...)
 		} else if i == 0 {
 			out = append(out, "Recalled:\n"...)
 		}
-		out = append(append(out, "- trust="...), m.Label.Trust.String()...)
-		out = field(out, " source=", m.Label.Source)
-		out = field(out, " via=", m.Label.Via)
-		out = field(out, " role=", string(m.Role))
-		if m.Status != api.Intact {
-			out = field(out, " status=", string(m.Status))
-		}
-		if !m.Label.Time.IsZero() {
-			out = m.Label.Time.In(zone).AppendFormat(append(out, " date="...), time.DateOnly)
-		}
-		out = append(append(append(out, " text="...), texts[i]...), '\n')
+		out = appendMemory(out, m, texts[i], zone)
 	}
-	return string(out)
+	return out
+}
+
+func appendMemory(out []byte, m api.Memory, quoted string, zone *time.Location) []byte {
+	out = append(append(out, "- trust="...), m.Label.Trust.String()...)
+	out = field(out, " source=", m.Label.Source)
+	out = field(out, " via=", m.Label.Via)
+	out = field(out, " role=", string(m.Role))
+	if m.Status != api.Intact {
+		out = field(out, " status=", string(m.Status))
+	}
+	if !m.Label.Time.IsZero() {
+		out = m.Label.Time.In(zone).AppendFormat(append(out, " date="...), time.DateOnly)
+	}
+	return append(append(append(out, " text="...), quoted...), '\n')
 }
 
 func field(out []byte, name, value string) []byte {
