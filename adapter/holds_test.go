@@ -89,17 +89,15 @@ func TestListingGrowsWithTheAnswer(t *testing.T) {
 }
 
 func TestFirstListingOfOneUserReadsNoOthers(t *testing.T) {
-	reads := func(others int) int64 {
-		s := newHoldSite(t, others)
-		var n atomic.Int64
-		ledgertest.Inject(t, s.ledger, func(ledgertest.Step) error { n.Add(1); return nil })
-		if got := s.lister.Listed(api.ApprovalQuery{Scope: "ana"}); len(got) != 1 {
-			t.Fatalf("listed %v", got)
-		}
-		return n.Load()
+	s := newHoldSite(t, 3000)
+	var reads atomic.Int64
+	ledgertest.Inject(t, s.ledger, func(ledgertest.Step) error { reads.Add(1); return nil })
+	if got := s.lister.Listed(api.ApprovalQuery{Scope: "ana"}); len(got) != 1 {
+		t.Fatalf("listed %v", got)
 	}
-	if few, many := reads(1100), reads(3300); many > few+3 {
-		t.Errorf("%d reads among 1,100 holds, and %d among 3,300", few, many)
+	one := reads.Swap(0)
+	if s.lister.Listed(api.ApprovalQuery{Limit: 1}); 2*one > reads.Load() {
+		t.Errorf("%d reads for one user, and then %d for all", one, reads.Load())
 	}
 }
 
@@ -121,4 +119,15 @@ func TestListingFollowsAnotherProcess(t *testing.T) {
 	if got := len(s.lister.Listed(api.ApprovalQuery{States: []api.ApprovalState{api.Expired}})); got != 604 {
 		t.Errorf("%d calls have expired, want 604", got)
 	}
+}
+
+// What expired for a user by a clock that ran ahead stays expired, in lists as in decisions.
+func TestListingAfterAClockRanAhead(t *testing.T) {
+	s := newHoldSite(t, 2)
+	s.wantPending(3)
+	s.ahead = 30 * 24 * time.Hour
+	s.lister.Store("ana", api.User(), "Hello.")
+	s.ahead = 0
+	s.writer.Store("ben", api.User(), "Hello.")
+	s.wantPending(2)
 }

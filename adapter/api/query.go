@@ -30,6 +30,7 @@ type Review struct {
 	// Request is what the user asked. It is zero until the run has ended, and its
 	// Status is Missing if the store did not give its text.
 	Request    Memory      `json:"request,omitzero"`
+	Together   []string    `json:"together,omitempty"` // the other held calls of that request
 	Decided    time.Time   `json:"decided,omitzero"`
 	LookAlikes []LookAlike `json:"look_alikes,omitempty"`
 	// Adds are the facts that the decision would state or, once the call is approved,

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -24,6 +25,7 @@ type index struct {
 	bound     map[pos][]int64 // the revocations that bound a record when it was indexed
 	retiredBy map[pos][]pos
 	firstSeen map[sighting]pos // the earliest text that any verdict has given for a value
+	holds     map[uint64][]pos // by turn
 	epoch     state.Epoch      // for which the rows are marked revoked
 	textBytes int
 }
@@ -34,7 +36,8 @@ type (
 )
 
 type row struct {
-	time                                    int64 // Unix microseconds
+	time                                    int64  // Unix microseconds
+	turn                                    uint64 // of a call that was held: a hash of its request's ID, or zero
 	scope, source, domain, via, tool, cause name
 	outcome                                 name
 	links, support                          uint32 // where its parents and its support start
@@ -62,17 +65,17 @@ func (r *row) is(f flags) bool { return r.flags&f != 0 }
 
 // A content is what a memory or a fact says.
 type content struct {
-	text    string // folded for searching
-	words   signature
-	point   string // of a memory whose text is not loaded
-	expires int64
-	fact    *factValue
+	text  string // folded for searching
+	words signature
+	point string // of a memory whose text is not loaded
+	fact  *factValue
 }
 
 func newIndex() *index {
 	return &index{
 		names: []string{""}, byName: map[string]name{"": 0}, contents: []content{{}}, byScope: map[name][]pos{},
 		scopes: map[ledger.Key]name{}, bound: map[pos][]int64{}, retiredBy: map[pos][]pos{}, firstSeen: map[sighting]pos{},
+		holds: map[uint64][]pos{},
 	}
 }
 
@@ -116,7 +119,7 @@ func (x *index) add(snap *state.Snapshot, r *ledger.Record) {
 	}
 	if o.Step == provenance.StepRequest {
 		w.flags |= request
-	} else if o.Step == "note" {
+	} else if o.Step == provenance.StepNote {
 		w.flags |= note
 	}
 	if r.Erased {
@@ -137,8 +140,8 @@ func (x *index) describe(w *row, r *ledger.Record) {
 	case ledger.Fact:
 		f := state.DescribeFact(r)
 		c := content{text: fold(f.Subject + "\n" + f.Value), fact: newFactValue(f)}
-		if !f.Expires.IsZero() {
-			c.expires = f.Expires.UnixMicro()
+		if c.fact.scope = r.Scope; !f.Expires.IsZero() {
+			c.fact.expires = f.Expires.UnixMicro()
 		}
 		x.addContent(w, r, c)
 	case ledger.Verdict:
@@ -147,13 +150,19 @@ func (x *index) describe(w *row, r *ledger.Record) {
 		if v.Outcome != gate.Allow {
 			w.cause = x.name(cmp.Or(string(v.Cause), v.Reason)) // the first release kept no cause
 		}
+		if v.Outcome == gate.Ask && v.Request != "" {
+			w.turn = maphash.String(seed, v.Request)
+		}
 		if v.Risk == provenance.Read {
 			w.flags |= reads
 		}
 		x.addSightings(w.scope, v.Findings)
 	case ledger.Hold, ledger.Approve, ledger.Decline, ledger.Use, ledger.Finish:
 		of := &x.rows[r.Targets[0]] // the hold's verdict, or the step's hold
-		w.tool, w.cause = of.tool, of.cause
+		w.tool, w.cause, w.turn = of.tool, of.cause, of.turn
+		if r.Kind == ledger.Hold && w.turn != 0 {
+			x.holds[w.turn] = append(x.holds[w.turn], pos(r.Pos))
+		}
 	case ledger.Revoke:
 		w.scope = x.scopes[state.RevocationOf(r).ScopeDigest]
 	}
@@ -209,6 +218,6 @@ func (x *index) markRevoked(in *state.Revocations) {
 func (x *index) replaced(p pos) bool {
 	return x.rows[p].is(retired) && slices.ContainsFunc(x.retiredBy[p], func(retire pos) bool {
 		summary := x.parents(retire)
-		return x.rows[p].kind == ledger.Fact || !x.rows[retire].is(revoked) && !x.rows[summary[0]].is(erased)
+		return x.rows[p].kind == ledger.Fact || !x.rows[retire].is(revoked) && !x.rows[summary[0]].is(gone)
 	})
 }

@@ -26,6 +26,9 @@ type factValue struct {
 	subject, short prose.Key
 	key            prose.Key
 	look           string // equal for values that only look the same
+
+	scope   ledger.Key
+	expires int64
 }
 
 func newFactValue(f api.Fact) *factValue {

@@ -24,15 +24,18 @@ func (s *Service) Review(ctx context.Context, d api.Decision) (review api.Review
 		if err != nil {
 			return err
 		}
-		if hold, err = at.Hold(record); err == nil {
-			snap, message = at, x.message(pos(hold.VerdictPos()))
+		snap = at
+		if hold, err = snap.Hold(record); err != nil {
+			return err
 		}
+		if review.Approval, err = snap.Approval(hold); err != nil {
+			return err
+		}
+		review.Together = x.together(pos(record.Pos))
+		message, err = x.message(snap, hold, review.Approval.Request)
 		return err
 	})
 	if err != nil {
-		return review, err
-	}
-	if review.Approval, err = snap.Approval(hold); err != nil {
 		return review, err
 	}
 	review.Decided = hold.DecidedAt.UTC()
@@ -60,15 +63,37 @@ func (s *Service) Review(ctx context.Context, d api.Decision) (review api.Review
 	return review, err
 }
 
-// message returns the position of the stored request that led to a verdict, or -1.
-func (x *index) message(verdict pos) int64 {
-	asked, found := x.request(verdict)
-	for p := verdict; found && int(p) < len(x.rows); p++ {
-		if r := &x.rows[p]; r.is(request) && r.kind == ledger.Memory && !r.is(gone) && slices.Contains(x.parents(p), asked) {
-			return int64(p)
+// together returns the other held calls of a hold's request.
+func (x *index) together(hold pos) (ids []string) {
+	for _, p := range x.holds[x.rows[hold].turn] {
+		if p != hold && !x.rows[p].is(gone) {
+			ids = append(ids, state.ID(int64(p)))
 		}
 	}
-	return -1
+	return ids
+}
+
+// message returns the position of the stored request that led to a hold, or -1.
+func (x *index) message(snap *state.Snapshot, hold state.Hold, id string) (int64, error) {
+	if id != "" {
+		stored, err := snap.Point(id)
+		if err != nil || stored.Record == nil {
+			return -1, err
+		}
+		return stored.Pos, nil
+	}
+	verdict, err := snap.Get(hold.VerdictPos())
+	if err != nil || state.VerdictOf(verdict).Cause != "" {
+		return -1, err
+	}
+	// The first release kept neither a cause nor the request's ID.
+	asked, found := x.request(pos(verdict.Pos))
+	for p := pos(verdict.Pos); found && int(p) < len(x.rows); p++ {
+		if r := &x.rows[p]; r.is(request) && r.kind == ledger.Memory && slices.Contains(x.parents(p), asked) {
+			return int64(p), nil
+		}
+	}
+	return -1, nil
 }
 
 // request follows a run back, through its verdicts, to its record of the request. A nested

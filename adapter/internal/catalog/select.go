@@ -46,7 +46,8 @@ type filter struct {
 	kinds        [math.MaxUint8 + 1]bool
 	since, until int64
 	words        []string
-	open         []int64 // the holds that can still run
+	inRange      func(micros int64) bool // of Reached
+	open         []int64                 // the holds that can still run
 }
 
 func newFilter(s api.Selection) (*filter, error) {
@@ -91,6 +92,7 @@ func (s *Service) choose(ctx context.Context, selection api.Selection, f func(*i
 	if err != nil {
 		return err
 	}
+	want.inRange = s.inRange(want.Reached)
 	if want.Current && want.kinds[ledger.Hold] {
 		if _, want.open, err = s.approvals.Select(ctx, api.ApprovalQuery{Scope: want.Scope, States: []api.ApprovalState{api.Pending, api.Approved}}); err != nil {
 			return err
@@ -114,12 +116,13 @@ func (s *Service) choose(ctx context.Context, selection api.Selection, f func(*i
 func (x *index) filter(snap *state.Snapshot, f *filter) (picked []pos) {
 	var reached []bool
 	if f.Reached != (api.Revocation{}) {
-		reached = x.reach(f.Reached)
+		reached = x.reach(f.Reached, f.inRange)
 	}
 	for i := range x.rows {
 		p, r := pos(i), &x.rows[i]
 		switch {
 		case !f.kinds[r.shownKind()], r.is(gone), r.time < f.since, r.time >= f.until,
+			r.kind == ledger.Source && r.scope == 0, // the monitor's own bookkeeping
 			f.Scope != "" && f.Scope != x.names[r.scope],
 			f.Source != "" && !x.from(r, f.Source),
 			len(f.Trust) > 0 && !slices.Contains(f.Trust, r.shownTrust()),
@@ -152,12 +155,13 @@ func (x *index) current(snap *state.Snapshot, f *filter, p pos) bool {
 
 // status says why a record is out of use, or nothing if it is in use.
 func (x *index) status(snap *state.Snapshot, p pos) api.Status {
-	switch r := &x.rows[p]; {
+	r := &x.rows[p]
+	switch fact := x.contents[r.content].fact; {
 	case r.is(revoked):
 		return api.Revoked
 	case x.replaced(p):
 		return api.Replaced
-	case x.contents[r.content].expires != 0 && x.contents[r.content].expires <= snap.Time.UnixMicro():
+	case fact != nil && snap.ExpiredAt(fact.scope, int64(p), fact.expires):
 		return api.Outdated
 	case r.kind == ledger.Revoke && !snap.Revocations.InForce(int64(p)):
 		return api.Lifted
@@ -165,9 +169,21 @@ func (x *index) status(snap *state.Snapshot, p pos) api.Status {
 	return ""
 }
 
+// inRange returns a revocation's test of dates, which is called for every record in turn.
+func (s *Service) inRange(r api.Revocation) func(micros int64) bool {
+	if r.Since.IsZero() && r.Until.IsZero() {
+		return func(int64) bool { return true }
+	}
+	covers := s.State.Survey(&state.Revocation{Source: "any", Since: r.Since, Until: r.Until})
+	probe := s.State.Keys.NewSource(state.Origin{Source: "any"}, provenance.Unknown)
+	return func(micros int64) bool {
+		probe.Time = time.UnixMicro(micros)
+		return covers(probe)
+	}
+}
+
 // reach marks what a revocation would withdraw, as state.Descendants does from the records themselves.
-func (x *index) reach(terms api.Revocation) []bool {
-	since, until := span(terms.Since, terms.Until)
+func (x *index) reach(terms api.Revocation, inRange func(int64) bool) []bool {
 	pattern, named := terms.Source+terms.Domain, make([]bool, len(x.names))
 	for n, name := range x.names {
 		named[n] = state.MatchesName(pattern, name)
@@ -175,9 +191,9 @@ func (x *index) reach(terms api.Revocation) []bool {
 	reached := make([]bool, len(x.rows))
 	for i := range x.rows {
 		r := &x.rows[i]
-		root := (terms.Source != "" && named[r.source] || terms.Domain != "" && named[r.domain]) &&
+		root := inRange(r.time) && (terms.Source != "" && named[r.source] || terms.Domain != "" && named[r.domain]) &&
 			(r.kind == ledger.Memory || r.kind == ledger.Source || r.kind == ledger.Fact) && !r.is(erased) &&
-			(terms.Scope == "" || terms.Scope == x.names[r.scope]) && since <= r.time && r.time < until
+			(terms.Scope == "" || terms.Scope == x.names[r.scope])
 		reached[i] = root || slices.ContainsFunc(x.parents(pos(i)), func(parent pos) bool { return reached[parent] })
 	}
 	return reached

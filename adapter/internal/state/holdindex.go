@@ -31,14 +31,15 @@ type HoldLine struct {
 	Pos         int64
 	Scope, Tool unique.Handle[string]
 
-	state   api.ApprovalState // as its steps left it
-	under   []int64           // the revocations that bound it, or its approval, when written
-	verdict int64
-	approve int64
-	expires int64
-	horizon int64 // no hold up to this one expires later
-	risk    provenance.Risk
-	hasRisk bool
+	state    api.ApprovalState // as its steps left it
+	under    []int64           // the revocations that bound it, or its approval, when written
+	scopeKey ledger.Key
+	verdict  int64
+	approve  int64
+	expires  int64
+	horizon  int64 // no hold up to this one expires later
+	risk     provenance.Risk
+	hasRisk  bool
 }
 
 // NewHoldIndex returns an empty index.
@@ -66,16 +67,17 @@ func (x *HoldIndex) Read(ctx context.Context, l *Ledger, q api.ApprovalQuery, f 
 	return f(snap, func(yield func(*HoldLine, api.ApprovalState) bool) {
 		for _, line := range lines {
 			withdrawn := snap.Revocations.Binds(line.Pos, line.under) || line.approve != 0 && snap.Revocations.Binds(line.approve, nil)
-			expired := line.expires <= now
-			if steps := snap.Revocations.steps; !expired && len(steps) > 0 && isOpen(line.state) {
-				expired = steps.passed(snap.Keys.Scope(line.Scope.Value()), line.Pos, line.expires)
-			}
-			state := settle(line.state, withdrawn, expired)
+			state := settle(line.state, withdrawn, snap.ExpiredAt(line.scopeKey, line.Pos, line.expires))
 			if SelectsHold(q, line.Tool.Value(), state) && !yield(line, state) {
 				return
 			}
 		}
 	})
+}
+
+// ExpiredAt is Expired for an index, which keeps only a record's scope, position and expiry.
+func (snap *Snapshot) ExpiredAt(scope ledger.Key, pos, expires int64) bool {
+	return expires != 0 && (expires <= snap.Time.UnixMicro() || snap.Revocations.steps.passed(scope, pos, expires))
 }
 
 // SelectsHold reports whether a hold meets a query's tool and states.
@@ -176,7 +178,7 @@ func (x *HoldIndex) take(r *ledger.Record) {
 		d := &r.Detail
 		line := &HoldLine{
 			Pos: r.Pos, Scope: unique.Make(d.Scope), Tool: unique.Make(d.Tool),
-			state: api.Pending, under: slices.Clone(r.Under), verdict: r.Targets[0], expires: d.Expires, horizon: d.Expires,
+			scopeKey: r.Scope, state: api.Pending, under: slices.Clone(r.Under), verdict: r.Targets[0], expires: d.Expires, horizon: d.Expires,
 		}
 		if len(x.all) > 0 {
 			line.horizon = max(line.horizon, x.all[len(x.all)-1].horizon)

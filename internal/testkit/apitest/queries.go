@@ -119,7 +119,8 @@ var queryTests = map[string]func(Host){
 		h.holdPayment("cy", "Pay Globex $500.", "SINK-77")
 		reached := 0
 		for _, r := range []api.Revocation{
-			{Source: "read_mail"}, {Source: "READ*", Scope: "cy"}, {Domain: "erp"}, {Source: "handbook"}, {Source: "read_mail", Since: time.Now().Add(time.Hour)},
+			{Source: "read_mail"}, {Source: "READ*", Scope: "cy"}, {Domain: "erp"}, {Source: "handbook"},
+			{Source: "read_mail", Since: time.Now().Add(time.Hour)}, {Source: "read_mail", Since: time.Now().Add(-time.Hour)},
 		} {
 			r.DryRun = true
 			impact, err := h.Mem.Revoke(h.Context(), r)
@@ -168,9 +169,11 @@ var queryTests = map[string]func(Host){
 		id := t.Expect(gate.Ask, "pay", paySink).Approval
 		equal(h, "the request of an open run", h.review(api.Decision{ID: id}).Request.ID, "")
 		h.holdPayment("ana", "Pay Initech $500.", "OTHER-11")
+		sibling := t.Expect(gate.Ask, "send", writeEve).Approval
 		t.End("")
 		r := h.review(api.Decision{ID: id})
 		equal(h, "the request", r.Request.Text, "Pay Acme $500.")
+		same(h, "held with it", r.Together, sibling)
 		equal(h, "first seen", r.Approval.Findings[0].FirstSeen.Source, "web:first")
 
 		// Neither mail is stored, but the first call's verdict names the first.

@@ -11,25 +11,34 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// Open returns a context with a new browser, or skips the test if there is none.
+// Missing says why a test is skipped.
+const Missing = "no chromium on PATH; install it, for example with apt-get install chromium"
+
+// Start returns a context with a new browser, which several tests can share, or nil if there is none.
+func Start() (_ context.Context, stop func()) {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute),
+			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		ctx, release := chromedp.NewExecAllocator(context.Background(), options...)
+		ctx, cancel := chromedp.NewContext(ctx)
+		return ctx, func() { cancel(); release() }
+	}
+	return nil, func() {}
+}
+
+// Open returns a context with a browser of the test's own, or skips the test if there is none.
 func Open(t *testing.T) context.Context {
 	t.Helper()
-	var path string
-	for _, name := range []string{"google-chrome", "chromium-browser", "chromium"} {
-		if found, err := exec.LookPath(name); err == nil {
-			path = found
-		}
+	ctx, stop := Start()
+	if ctx == nil {
+		t.Skip(Missing)
 	}
-	if path == "" {
-		t.Skip("no chromium on PATH; install it, for example with apt-get install chromium")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(stop)
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	t.Cleanup(cancel)
 	return ctx
 }

@@ -98,6 +98,7 @@ type Review struct {
 	LookAlikes    []*LookAlike           `protobuf:"bytes,4,rep,name=look_alikes,json=lookAlikes" json:"look_alikes,omitempty"`
 	Adds          []*Fact                `protobuf:"bytes,5,rep,name=adds" json:"adds,omitempty"`
 	Replaces      []*Fact                `protobuf:"bytes,6,rep,name=replaces" json:"replaces,omitempty"`
+	Together      []string               `protobuf:"bytes,7,rep,name=together" json:"together,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -170,6 +171,13 @@ func (x *Review) GetAdds() []*Fact {
 func (x *Review) GetReplaces() []*Fact {
 	if x != nil {
 		return x.Replaces
+	}
+	return nil
+}
+
+func (x *Review) GetTogether() []string {
+	if x != nil {
+		return x.Together
 	}
 	return nil
 }
@@ -715,7 +723,7 @@ const file_colorfast_queries_proto_rawDesc = "" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05state\x18\x03 \x01(\tR\x05state\x12\x14\n" +
-	"\x05count\x18\x04 \x01(\x03R\x05count\"\xd7\x02\n" +
+	"\x05count\x18\x04 \x01(\x03R\x05count\"\xf3\x02\n" +
 	"\x06Review\x129\n" +
 	"\bapproval\x18\x01 \x01(\v2\x1d.colorfast.plugin.v2.ApprovalR\bapproval\x125\n" +
 	"\arequest\x18\x02 \x01(\v2\x1b.colorfast.plugin.v2.MemoryR\arequest\x124\n" +
@@ -723,7 +731,8 @@ const file_colorfast_queries_proto_rawDesc = "" +
 	"\vlook_alikes\x18\x04 \x03(\v2\x1e.colorfast.plugin.v2.LookAlikeR\n" +
 	"lookAlikes\x12-\n" +
 	"\x04adds\x18\x05 \x03(\v2\x19.colorfast.plugin.v2.FactR\x04adds\x125\n" +
-	"\breplaces\x18\x06 \x03(\v2\x19.colorfast.plugin.v2.FactR\breplaces\"P\n" +
+	"\breplaces\x18\x06 \x03(\v2\x19.colorfast.plugin.v2.FactR\breplaces\x12\x1a\n" +
+	"\btogether\x18\a \x03(\tR\btogether\"P\n" +
 	"\tLookAlike\x12\x14\n" +
 	"\x05value\x18\x01 \x01(\tR\x05value\x12-\n" +
 	"\x04fact\x18\x02 \x01(\v2\x19.colorfast.plugin.v2.FactR\x04fact\"\xf4\x03\n" +

@@ -95,6 +95,7 @@ func (a *app) showApproval(h api.Approval) {
 		}
 	}
 	a.field("decided by", h.By)
+	a.field("because", h.DeclineReason)
 	if h.State == api.Pending || h.State == api.Approved {
 		a.field("expires", describe.Time(h.Expires))
 	}
@@ -122,11 +123,14 @@ also become user-confirmed facts about SUBJECT, so the next such call needs no p
 }
 
 func (a *app) decline() *cobra.Command {
-	return a.decide(&api.Decision{}, &cobra.Command{
+	d := &api.Decision{}
+	cmd := a.decide(d, &cobra.Command{
 		Use:     "decline ID",
-		Short:   "Refuse a held call",
-		Example: "  colorfast decline r42",
+		Short:   "Refuse a held call, or take back its approval",
+		Example: "  colorfast decline r42 --reason 'Acme has not changed banks'",
 	})
+	cmd.Flags().StringVar(&d.Reason, "reason", "", "the `WORDS` that the model is told")
+	return cmd
 }
 
 func (a *app) decide(d *api.Decision, cmd *cobra.Command) *cobra.Command {

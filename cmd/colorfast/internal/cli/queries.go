@@ -33,6 +33,7 @@ it also shows what 'approve --remember' would add and replace. It changes nothin
 			a.result(r, func() {
 				a.showApproval(r.Approval)
 				a.field("request", r.Request.Text)
+				a.field("held with it", strings.Join(r.Together, " "))
 				for _, l := range r.LookAlikes {
 					a.field("warning", l.Value+" looks like "+describe.Fact(l.Fact)+", and is not the same")
 				}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/colorfast/colorfast/internal/testkit/browsertest"
 )
 
 const desktop, phone = 1240, 390
@@ -27,22 +26,13 @@ func TestMain(m *testing.M) {
 
 // browser starts the one headless Chromium that the tests share. It returns nil if there is none.
 var browser = sync.OnceValue(func() context.Context {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		path, err := exec.LookPath(name)
-		if err != nil {
-			continue
-		}
-		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute),
-			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-		ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
-		ctx, cancel := chromedp.NewContext(ctx)
-		closeBrowser = func() { cancel(); stop() }
+	ctx, stop := browsertest.Start()
+	if closeBrowser = stop; ctx != nil {
 		if err := chromedp.Do(ctx); err != nil {
 			panic(err)
 		}
-		return ctx
 	}
-	return nil
+	return ctx
 })
 
 // A tab is an operator at the console.
@@ -57,7 +47,7 @@ type tab struct {
 func browse(o office, by, address string) tab {
 	t := o.t
 	if browser() == nil {
-		t.Skip("no chromium on PATH; install it, for example with apt-get install chromium")
+		t.Skip(browsertest.Missing)
 	}
 	c := New(o, by, "")
 	server := httptest.NewServer(c)

@@ -94,8 +94,9 @@ func (c *Console) decision(id string, p *page) (api.Decision, error) {
 	d := api.Decision{ID: id, By: c.by, If: api.Pending}
 	switch p.Form.Get("answer") {
 	case "decline":
+		d.Reason = strings.TrimSpace(p.Form.Get("why"))
 	case "take-back":
-		d.If = api.Approved
+		d.If, d.Reason = api.Approved, strings.TrimSpace(p.Form.Get("why"))
 	case "approve":
 		d.Approve = true
 	case "remember":

@@ -30,6 +30,7 @@ type card struct {
 
 func newCard(r api.Review, inQueue bool) *card {
 	c := &card{Review: r, Days: defaultDays, InQueue: inQueue, TooLong: inQueue && len(r.Approval.Input) > queuedInput}
+	c.Together = c.Together[:min(len(c.Together), pageSize)]
 	if c.TooLong {
 		c.Approval.Findings = slices.Clone(c.Approval.Findings)
 		for i, f := range c.Approval.Findings {
@@ -75,5 +76,5 @@ func (c *card) Version() string {
 	for _, f := range c.Approval.Findings {
 		onRecord += len(f.OnRecord)
 	}
-	return fmt.Sprint(c.Approval.State, " ", c.Request.Status, " ", onRecord, " ", len(c.LookAlikes))
+	return fmt.Sprint(c.Approval.State, " ", c.Request.Status, " ", onRecord, " ", len(c.LookAlikes), " ", len(c.Together))
 }
