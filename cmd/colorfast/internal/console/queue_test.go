@@ -132,7 +132,7 @@ func TestCall(t *testing.T) {
 	b.shows(".fields", "The end.")
 	b.shows("#lineage", "read_mail")
 	b.click(".together a")
-	b.shows(".value", "SINK-77")
+	b.shows(".fields", "SINK-77")
 }
 
 func TestStoredTextStaysText(t *testing.T) {
