@@ -208,3 +208,23 @@ func TestADamagedVectorFailsNoSearch(t *testing.T) {
 	wantHits(t, b, "ana", 1)
 	wantHits(t, open(t, file), "ana", 1)
 }
+
+func TestPointsWithOneVectorAreScoredOnce(t *testing.T) {
+	b := open(t, filepath.Join(t.TempDir(), ContentFile))
+	same := points(0, 50, "ana", 2)
+	for i := range same {
+		same[i].Vector, same[i].Metadata = []float32{1, 2}, fmt.Appendf(nil, `{"odd":%t}`, i%2 == 1)
+	}
+	must(t, b.Put(t.Context(), same))
+	wantHits(t, b, "ana", 50)
+	must(t, b.Delete(t.Context(), []string{same[48].ID}))
+	hits, err := b.Search(t.Context(), []adapter.Query{{
+		Vector: []float32{1, 2}, Scopes: []string{"ana"}, Limit: 2, Filter: []byte(`{"must":[{"key":"odd","match":{"value":false}}]}`),
+	}})
+	if must(t, err); len(hits[0]) != 2 || hits[0][0].ID != same[46].ID || hits[0][1].ID != same[44].ID {
+		t.Errorf("the hits are %v", hits)
+	}
+	if n := len(b.index.scopes["ana"].groups[place{scope: "ana"}].spots); n != 1 {
+		t.Errorf("%d vectors are held, want 1", n)
+	}
+}

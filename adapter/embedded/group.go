@@ -1,7 +1,9 @@
 package embedded
 
 import (
+	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/tphakala/simd/i8"
@@ -10,15 +12,37 @@ import (
 // A group holds the points of one place. A scan is bound by the speed of memory,
 // so it reads each vector's sketch, and the vector only if the sketch cannot rule it out.
 type group struct {
-	entries  []*entry
-	sketches []sketch // in the order of entries, as are the codes
+	spots    []*spot
+	sketches []sketch // in the order of spots, as are the codes
 	codes    []int8
+	byHash   map[uint64]*spot
+}
+
+// A spot is a vector with the points that have it, so that a text which comes again and again is scored once.
+type spot struct {
+	vector  []float32 // of unit length, or zero
+	hash    uint64
+	entries []*entry // in order of ID
+	at      int      // in its group
 }
 
 type entry struct {
 	row
-	vector []float32 // of unit length, or zero
-	at     int       // in its group
+	spot *spot
+}
+
+func newGroup() *group { return &group{byHash: map[uint64]*spot{}} }
+
+func (s *spot) find(id string) int {
+	i, _ := slices.BinarySearchFunc(s.entries, id, func(e *entry, id string) int { return cmp.Compare(e.id, id) })
+	return i
+}
+
+func hashOf(v []float32) (hash uint64) {
+	for _, x := range v {
+		hash = (bits.RotateLeft64(hash, 29) ^ uint64(math.Float32bits(x))) * 0x9e3779b97f4a7c15
+	}
+	return hash
 }
 
 // A sketch stands for a vector with a byte for each element: the vector lies within
@@ -48,7 +72,7 @@ func appendCodes(codes []int8, v []float32) ([]int8, sketch) {
 // blockSize is how many ceilings are worked out at once.
 const blockSize = 64
 
-// ceilings gives, for the entries that start at from, a score that each cannot exceed.
+// ceilings gives, for the spots that start at from, a score that each cannot exceed.
 // By the Cauchy-Schwarz inequality, the product of two sketches of unit vectors is
 // off by at most a + b + ab, where a and b are their slacks.
 func (g *group) ceilings(out []float32, from int, codes []int8, query sketch) {
@@ -64,21 +88,30 @@ func (g *group) ceilings(out []float32, from int, codes []int8, query sketch) {
 	}
 }
 
-func (g *group) add(e *entry) {
-	var s sketch
-	g.codes, s = appendCodes(g.codes, e.vector)
-	e.at = len(g.entries)
-	g.entries, g.sketches = append(g.entries, e), append(g.sketches, s)
+func (g *group) add(e *entry, vector []float32) {
+	hash := hashOf(vector)
+	if e.spot = g.byHash[hash]; e.spot == nil || !slices.Equal(e.spot.vector, vector) {
+		var s sketch
+		g.codes, s = appendCodes(g.codes, vector)
+		e.spot = &spot{vector: vector, hash: hash, at: len(g.spots)}
+		g.spots, g.sketches, g.byHash[hash] = append(g.spots, e.spot), append(g.sketches, s), e.spot
+	}
+	e.spot.entries = slices.Insert(e.spot.entries, e.spot.find(e.id), e)
 }
 
-// remove moves the last entry into e's place.
+// remove takes e out. If that empties its spot, the last one moves into its place.
 func (g *group) remove(e *entry) {
-	last, n := len(g.entries)-1, len(e.vector)
-	copy(g.codes[e.at*n:], g.codes[last*n:])
-	g.entries[e.at], g.sketches[e.at] = g.entries[last], g.sketches[last]
-	g.entries[last].at = e.at
-	g.entries[last] = nil
-	g.entries, g.sketches, g.codes = g.entries[:last], g.sketches[:last], g.codes[:last*n]
+	s, i := e.spot, e.spot.find(e.id)
+	if s.entries = slices.Delete(s.entries, i, i+1); len(s.entries) > 0 {
+		return
+	}
+	delete(g.byHash, s.hash)
+	last, n := len(g.spots)-1, len(s.vector)
+	copy(g.codes[s.at*n:], g.codes[last*n:])
+	g.spots[s.at], g.sketches[s.at] = g.spots[last], g.sketches[last]
+	g.spots[last].at = s.at
+	g.spots[last] = nil
+	g.spots, g.sketches, g.codes = g.spots[:last], g.sketches[:last], g.codes[:last*n]
 }
 
 func length(v []float32) float64 {

@@ -3,6 +3,7 @@ package embedded
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -18,23 +19,25 @@ func TestCeilingsHold(t *testing.T) {
 			normalize(v)
 			return v
 		})
-		var g group
-		for _, v := range rapid.SliceOfN(vector, 2, blockSize).Draw(t, "vectors") {
-			g.add(&entry{vector: v})
+		g := newGroup()
+		var entries []*entry
+		for i, v := range rapid.SliceOfN(vector, 2, blockSize).Draw(t, "vectors") {
+			entries = append(entries, &entry{row: row{id: strconv.Itoa(i)}})
+			g.add(entries[i], v)
 		}
-		g.remove(rapid.SampledFrom(g.entries).Draw(t, "removed"))
+		g.remove(rapid.SampledFrom(entries).Draw(t, "removed"))
 
 		query := vector.Draw(t, "query")
 		if rapid.Bool().Draw(t, "worst") { // along what the first sketch lost
-			for i, x := range g.entries[0].vector {
+			for i, x := range g.spots[0].vector {
 				query[i] = x - float32(g.codes[i])*g.sketches[0].scale
 			}
 			normalize(query)
 		}
 		codes, sketch := appendCodes(nil, query)
-		ceilings := make([]float32, len(g.entries))
+		ceilings := make([]float32, len(g.spots))
 		g.ceilings(ceilings, 0, codes, sketch)
-		for i, e := range g.entries {
+		for i, e := range g.spots {
 			var score float64
 			for j, x := range e.vector {
 				score += float64(x) * float64(query[j])

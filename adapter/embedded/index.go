@@ -140,11 +140,11 @@ func (x *index) insert(r row, vector []float32) {
 	}
 	g := s.groups[r.place]
 	if g == nil {
-		g = &group{}
+		g = newGroup()
 		s.groups[r.place] = g
 	}
-	e := &entry{row: r, vector: vector}
-	g.add(e)
+	e := &entry{row: r}
+	g.add(e, vector)
 	x.entries[r.id] = e
 	x.size += x.cost(e)
 }
@@ -161,8 +161,10 @@ func (x *index) remove(id string) {
 // drop stops following a scope. Searches that hold it read on undisturbed.
 func (x *index) drop(s *scope) {
 	for _, g := range s.groups {
-		for _, e := range g.entries {
-			x.forget(e)
+		for _, spot := range g.spots {
+			for _, e := range spot.entries {
+				x.forget(e)
+			}
 		}
 	}
 	delete(x.scopes, s.name)

@@ -106,7 +106,7 @@ func (s *search) findNamed(x *index) {
 func (s *search) rankNamed() []adapter.Hit {
 	r := newRanking(s)
 	for _, e := range s.named {
-		r.consider(s, e)
+		r.consider(s, e.spot.vector, e)
 	}
 	return r.hits(s.Limit)
 }
@@ -129,9 +129,9 @@ func plan(searches []search, scopes map[string]*scope) (tasks []task, work int) 
 				if s.Limit == 0 || len(s.IDs) > 0 || !s.reads(p) {
 					continue
 				}
-				work += len(g.entries) * len(s.Vector)
-				for from := 0; from < len(g.entries); from += step {
-					tasks = append(tasks, task{i, g, from, min(from+step, len(g.entries))})
+				work += len(g.spots) * len(s.Vector)
+				for from := 0; from < len(g.spots); from += step {
+					tasks = append(tasks, task{i, g, from, min(from+step, len(g.spots))})
 				}
 			}
 		}
@@ -205,20 +205,25 @@ func (r *ranking) scan(s *search, t task) {
 		t.group.ceilings(ceilings, from, s.codes, s.sketch)
 		for i, ceiling := range ceilings {
 			if ceiling >= r.floor {
-				r.consider(s, t.group.entries[from+i])
+				spot := t.group.spots[from+i]
+				r.consider(s, spot.vector, spot.entries...)
 			}
 		}
 	}
 }
 
-func (r *ranking) consider(s *search, e *entry) {
-	score := f32.DotProduct(e.vector, s.Vector)
-	if score < r.floor || !s.filter.Match(e.id, e.text, e.metadata) {
-		return
-	}
-	if r.best = append(r.best, candidate{e, score}); len(r.best)/2 >= s.Limit {
-		r.trim(s.Limit)
-		r.floor = r.best[s.Limit-1].score
+// consider takes entries that have one vector, in order of ID.
+func (r *ranking) consider(s *search, vector []float32, entries ...*entry) {
+	score := f32.DotProduct(vector, s.Vector)
+	for i, taken := len(entries)-1, 0; i >= 0 && taken < s.Limit && score >= r.floor; i-- {
+		e := entries[i]
+		if !s.filter.Match(e.id, e.text, e.metadata) {
+			continue
+		}
+		if r.best, taken = append(r.best, candidate{e, score}), taken+1; len(r.best)/2 >= s.Limit {
+			r.trim(s.Limit)
+			r.floor = r.best[s.Limit-1].score
+		}
 	}
 }
 

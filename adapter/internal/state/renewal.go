@@ -3,6 +3,7 @@ package state
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/colorfast/colorfast/internal/ledger"
 	"github.com/colorfast/colorfast/provenance"
@@ -42,3 +43,6 @@ func (snap *Snapshot) lastRenewal(fact *ledger.Record) (*ledger.Record, error) {
 	}
 	return fact, nil
 }
+
+// RenewedUntil returns the date that a renewal gives its facts.
+func RenewedUntil(renewal *ledger.Record) time.Time { return timeOf(renewal.Detail.Expires) }

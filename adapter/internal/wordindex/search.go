@@ -152,7 +152,7 @@ func (s Scores) Best(limit int, trusted bool, isUsable func(id string) (bool, er
 	}
 }
 
-// top sorts only when it has twice what it needs.
+// top leaves out texts that a usable one of the same wording beats. It sorts only when it has twice what it needs.
 func (s Scores) top(limit int, trusted bool) []int32 {
 	var best []int32
 	trim := func() {
@@ -160,11 +160,15 @@ func (s Scores) top(limit int, trusted bool) []int32 {
 		best = best[:min(limit, len(best))]
 	}
 	var floor float32
+	taken := map[uint64]float32{} // by wording, the score of a usable text that is among the best
 	for n, total := range slices.Backward(s.total) {
 		if total <= floor {
 			continue
 		}
-		if d := &s.index.docs[n]; d.trusted == trusted && d.id != "" && d.use != unusable {
+		if d := &s.index.docs[n]; d.trusted == trusted && d.id != "" && d.use != unusable && total > taken[d.wording] {
+			if d.use == usable {
+				taken[d.wording] = total
+			}
 			if best = append(best, int32(n)); len(best) == 2*limit {
 				trim()
 				floor = s.total[best[limit-1]]
