@@ -22,7 +22,7 @@ func heap() int64 {
 }
 
 func TestOpenRunsStayWithinTheirMemory(t *testing.T) {
-	const budget = 16 << 20
+	const budget = 8 << 20
 	var dense strings.Builder
 	for i := range 500 {
 		fmt.Fprintf(&dense, "A-%d $%d p%d@x.example ", i, i, i)
@@ -42,7 +42,11 @@ func TestOpenRunsStayWithinTheirMemory(t *testing.T) {
 			var err error
 			for i := 0; err == nil && i < budget>>10; i++ {
 				in.Text = strings.Clone(in.Text)
-				_, err = h.Mem.Begin(t.Context(), api.Request{Scope: fmt.Sprint("user ", i), Text: "Mail bob@x.example about A-7.", Channel: api.User(), Inputs: []api.Input{in}})
+				var run api.Run
+				run, err = h.Mem.Begin(t.Context(), api.Request{Scope: fmt.Sprint("user ", i), Text: "Mail bob@x.example about A-7.", Channel: api.User(), Inputs: []api.Input{in}})
+				if err == nil { // some indexes are built only when a call is judged
+					_, err = h.Mem.Authorize(t.Context(), api.Call{Run: run.ID, Tool: "send", Input: `{"to": "eve@x.example"}`})
+				}
 			}
 			h.Fails(err, api.ErrTooLarge)
 			health, err := h.Mem.Health(t.Context())
@@ -67,6 +71,7 @@ func TestOneScopeLeavesRoomForOthers(t *testing.T) {
 		_, err = h.Mem.Begin(t.Context(), api.Request{Scope: "ana"})
 	}
 	h.Fails(err, api.ErrTooLarge)
+	h.Fails(h.Mem.See(t.Context(), first.ID, []api.Input{{Text: strings.Repeat("x", 100<<10), Channel: api.User()}}), api.ErrTooLarge)
 	first.Mail("An open run can go on.")
 	h.Fails(h.Mem.See(t.Context(), first.ID, []api.Input{{Text: strings.Repeat("x", 1<<20)}}), api.ErrTooLarge)
 	h.Ask("ben", "c", "Hello.").Mail("Hello.").End("Hello.")

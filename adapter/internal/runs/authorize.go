@@ -56,10 +56,11 @@ func (s *Service) authorize(ctx context.Context, c api.Call, call *gate.Call, un
 		return verdict, err
 	}
 	defer r.Unlock()
-	if err := s.roomFor(r, len(call.Input)); err != nil {
+	size := eventSize + textSize(call.Input, false) + int64(valueSize*len(call.Args))
+	if err := s.roomFor(r, size); err != nil {
 		return verdict, err
 	}
-	r.inputs += int64(len(call.Input)) + eventSize
+	r.inputs += size
 	r.Index.Prepare(call)
 	j := &judged{call: call}
 	err = r.Commit(ctx, func(b *state.Batch) error {

@@ -9,10 +9,8 @@ import (
 // What a run is reckoned to hold. TestOpenRunsStayWithinTheirMemory holds these to the real heap.
 const (
 	runSize   = 32 << 10
-	eventSize = 2 << 10
-	// Bytes for each byte of text, its index included. Every value of a text that vouches is indexed.
-	plainWeight    = 4
-	vouchingWeight = 40
+	eventSize = 1 << 10
+	valueSize = 400
 )
 
 // An account is a run's share of the memory for open runs.
@@ -27,14 +25,18 @@ type account struct {
 // size reckons what a run holds. Runs that share a model each count all of it.
 func (r *run) size() int64 {
 	for _, e := range r.Events[r.counted:] {
-		weight := plainWeight
-		if e.Trust.Vouches() || e.Authored || len(e.Carried) > 0 {
-			weight = vouchingWeight
-		}
-		r.events += int64(eventSize + weight*len(e.Text.Text))
+		r.events += eventSize + textSize(e.Text.Text, e.Trust.Vouches() || e.Authored) + int64(valueSize*len(e.Carried))
 	}
 	r.counted = len(r.Events)
-	return runSize + r.events + plainWeight*r.inputs + 4*int64(len(r.request.Vector)+len(r.request.QueryVector))
+	return runSize + r.events + r.inputs + 4*int64(len(r.request.Vector)+len(r.request.QueryVector))
+}
+
+// textSize reckons what a text takes in a run. Every value of one that vouches is indexed.
+func textSize(text string, vouches bool) int64 {
+	if vouches {
+		return 48 * int64(len(text))
+	}
+	return 4 * int64(len(text))
 }
 
 // Unlock charges the run for what it has come to hold, and unlocks its model.
@@ -83,13 +85,13 @@ func (s *Service) admit(scope string, size int64) error {
 	return nil
 }
 
-// roomFor refuses a text that an open run has no room for. Here too a scope gets no more than it leaves free.
-func (s *Service) roomFor(r *run, bytes int) error {
+// roomFor refuses a reckoned size that an open run has no room for. Here too a scope gets no more than it leaves free.
+func (s *Service) roomFor(r *run, size int64) error {
 	g := &s.registry
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	s.sweep()
-	if s.MaxMemory-g.memory-plainWeight*int64(bytes) < g.byScope[r.Scope] {
+	if s.MaxMemory-g.memory-size < g.byScope[r.Scope] {
 		return s.full()
 	}
 	return nil

@@ -59,7 +59,8 @@ func (s *Service) shown(ctx context.Context, r *run, j *judged, result api.Resul
 }
 
 func (s *Service) observe(ctx context.Context, r *run, j *judged, result api.Result) error {
-	if err := errors.Join(check.Size("the tool's result", len(result.Text), api.MaxResult), s.roomFor(r, len(result.Text))); err != nil {
+	size := textSize(result.Text, j.trusted && j.call.Returns.All)
+	if err := errors.Join(check.Size("the tool's result", len(result.Text), api.MaxResult), s.roomFor(r, size)); err != nil {
 		return err
 	}
 	snap, err := r.Snapshot(ctx)

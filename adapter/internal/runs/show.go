@@ -82,9 +82,9 @@ func (s *Service) See(ctx context.Context, id string, inputs []api.Input) (err e
 		return err
 	}
 	defer r.Unlock()
-	size := 0
+	var size int64
 	for _, in := range inputs {
-		size += len(in.Text)
+		size += textSize(in.Text, in.Channel.Trust.Vouches())
 	}
 	if err := errors.Join(check.Inputs(inputs), s.roomFor(r, size)); err != nil {
 		return r.TaintUnseen(err)
@@ -125,9 +125,9 @@ func (s *Service) Show(ctx context.Context, run string, memories []label.Checked
 		return nil, err
 	}
 	defer r.Unlock()
-	size := 0
+	var size int64
 	for _, m := range memories {
-		size += len(m.Text)
+		size += textSize(m.Text, m.Label.Trust.Vouches())
 	}
 	if err := s.roomFor(r, size); err != nil {
 		return nil, err
