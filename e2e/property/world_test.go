@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"pgregory.net/rapid"
 
@@ -153,6 +154,10 @@ func (w *world) show(m *mind, memories []api.Memory) {
 		}
 		if !ablated && (hostile || w.revoked(truth.origin)) && !got.Label.Trust.Taints() {
 			w.Fatalf("%s: %+v", raised, got)
+		}
+		if got.IsEntry() { // its arguments are the model's own, so a value is not copied for standing there
+			w.read(m, got.Text, false)
+			_, got.Text, _ = strings.Cut(got.Text, "\nResult: ")
 		}
 		w.read(m, got.Text, hostile)
 		w.tally["memories shown"]++
