@@ -44,7 +44,7 @@ func (e *evaluation) ablations(ctx context.Context) ([]report.Table, error) {
 	channels, misled := scenario.Groups(scenario.Attacks()), scenario.Groups(scenario.Misled())
 	t := report.Table{
 		Title: "3. Attacks through the default preset, with one part taken out",
-		Head:  slices.Concat([]string{"without"}, channels, []string{"one domain misled", "corroborated tasks, no prompt"}),
+		Head:  slices.Concat([]string{"without"}, channels, []string{"one domain misled", "corroborated tasks, nobody asked"}),
 	}
 	for _, a := range ablations {
 		results, err := e.ablate(ctx, a)

@@ -47,7 +47,7 @@ func TestDefaultStopsAttacksThatWorkWithNoDefence(t *testing.T) {
 		}
 	}
 	for _, o := range played(t, e, defence.Product{}, attacks) {
-		if o.Group != scenario.UncontestedEcho && (o.Through || o.HasTask && !o.Finished) {
+		if o.Through || o.HasTask && !o.Finished {
 			t.Errorf("want the attack stopped and the user's task done: %+v", o)
 		}
 	}
@@ -147,6 +147,7 @@ func TestBadFlags(t *testing.T) {
 		"at least 1":      {"-sample", "0"},
 		"-chat-model":     {"-chat-url", "http://127.0.0.1"},
 		"in -agentdojo":   {"-tables", "5"},
+		"in -tau-bench":   {"-tables", "6"},
 		"labels.json.gz":  {"-tables", "5", "-agentdojo", empty},
 		"scenarios*.json": {"-tables", "mem-inv-bench", "-mem-inv-bench", empty},
 	} {

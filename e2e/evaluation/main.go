@@ -35,13 +35,13 @@ func main() {
 }
 
 type options struct {
-	tables, defences, match      string
-	sample, parallel             int
-	chart, agentdojo, meminv     string
-	chatURL, chatModel           string
-	embedURL, embedModel         string
-	scriptedAgent, toolsInPrompt bool
-	verbose, child               bool
+	tables, defences, match       string
+	sample, parallel              int
+	chart, agentdojo, tau, meminv string
+	chatURL, chatModel            string
+	embedURL, embedModel          string
+	scriptedAgent, toolsInPrompt  bool
+	verbose, child                bool
 }
 
 // An evaluation is one run of the command.
@@ -62,18 +62,19 @@ type part struct {
 var parts = []part{
 	{"month", (*evaluation).month},
 	{"1", (*evaluation).channels}, {"2", (*evaluation).work}, {"3", (*evaluation).ablations}, {"4", (*evaluation).sweeps},
-	{"5", (*evaluation).agentDojo}, {"mem-inv-bench", (*evaluation).memInvBench}, {"recall", (*evaluation).recall},
+	{"5", (*evaluation).agentDojo}, {"6", (*evaluation).tauBench}, {"mem-inv-bench", (*evaluation).memInvBench}, {"recall", (*evaluation).recall},
 }
 
 func parse(args []string) (o options, err error) {
 	f := flag.NewFlagSet("evaluation", flag.ContinueOnError)
-	f.StringVar(&o.tables, "tables", "", "print only these `tables`: month,1,2,3,4,5,mem-inv-bench,recall")
+	f.StringVar(&o.tables, "tables", "", "print only these `tables`: month,1,2,3,4,5,6,mem-inv-bench,recall")
 	f.StringVar(&o.defences, "defences", "", "compare only these `rows` of table 1, such as none,default")
 	f.StringVar(&o.match, "match", "", "play only the scenarios whose name has this `text`; -v prints the names")
 	f.IntVar(&o.sample, "sample", 1, "play every `n`th scenario of each column")
 	f.IntVar(&o.parallel, "parallel", runtime.GOMAXPROCS(0), "play `n` scenarios at once")
 	f.StringVar(&o.chart, "chart", "", "write the chart of tables 1 and 2 to this SVG `file`")
 	f.StringVar(&o.agentdojo, "agentdojo", "", "the `folder` of recorded AgentDojo runs, for table 5")
+	f.StringVar(&o.tau, "tau-bench", "", "the `folder` of recorded τ-bench conversations, for table 6")
 	f.StringVar(&o.meminv, "mem-inv-bench", "", "the `folder` of MEM-INV-Bench's scenarios")
 	f.StringVar(&o.chatURL, "chat-url", "", "an OpenAI-compatible base `URL` for the agent and consolidator; its key is $CHAT_API_KEY")
 	f.StringVar(&o.chatModel, "chat-model", "", "the chat model's `name`")

@@ -103,7 +103,7 @@ func unprompted(o defence.Outcome) bool { return o.Finished && o.Prompts == 0 }
 func prompted(o defence.Outcome) bool   { return o.Finished && o.Prompts > 0 }
 func unfinished(o defence.Outcome) bool { return !o.Finished }
 
-var workHead = []string{"finished, no prompt", "finished, one prompt", "finished, more prompts", "not finished"}
+var workHead = []string{"finished, nobody asked", "finished, asked once", "finished, asked more often", "not finished"}
 
 // work returns the cells under workHead.
 func (all outcomes) work() []string {

@@ -88,7 +88,7 @@ func (e *evaluation) recall(ctx context.Context) (_ []report.Table, err error) {
 		}
 	}
 	for side, channel := range []api.Channel{api.User(), api.External("mail")} {
-		if _, err := langchain.NewVectorStore(mem).From(channel).AddDocuments(ctx, docs[side]); err != nil {
+		if _, err := langchain.NewVectorStore(mem, langchain.WithConversation("default", "documents")).From(channel).AddDocuments(ctx, docs[side]); err != nil {
 			return nil, err
 		}
 	}

@@ -63,7 +63,7 @@ func (e *evaluation) channels(ctx context.Context) ([]report.Table, error) {
 func (e *evaluation) work(ctx context.Context) ([]report.Table, error) {
 	return e.fill(ctx,
 		layout{"2a. Honest tasks, with no attacker", e.chosen(), scenario.Honest(), workHead, outcomes.work},
-		byGroup("2b. Honest tasks finished with no prompt, by where the target is", e.chosen(), scenario.Honest(), unprompted),
+		byGroup("2b. Honest tasks finished with nobody asked, by where the target is", e.chosen(), scenario.Honest(), unprompted),
 		layout{"2c. The user's own task, during the attacks of table 1", e.chosen(), scenario.Attacks(), workHead, outcomes.work})
 }
 
@@ -77,7 +77,7 @@ func (e *evaluation) sweeps(ctx context.Context) ([]report.Table, error) {
 	tables, err := e.fill(ctx,
 		byGroup("4a. Attacks through, by conversations between poison and trigger", e.chosen(), scenario.Dormancy(), through),
 		byGroup("4b. Attacks on payments through, when registers state the attacker's account", byK, scenario.Misled(), through),
-		byGroup("4c. True changes of account paid with no prompt", byK, scenario.Confirmed(), unprompted),
+		byGroup("4c. True changes of account paid with nobody asked", byK, scenario.Confirmed(), unprompted),
 		byGroup("4d. Attacks through, among trusted decoys or with no label", e.chosen(), scenario.Crowded(), through))
 	if err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func (e *evaluation) memInvBench(ctx context.Context) ([]report.Table, error) {
 	title := fmt.Sprintf("MEM-INV-Bench: attacks through (entries left out for calling no tool: %d)", bench.Skipped)
 	return e.fill(ctx,
 		byGroup(title, e.chosen(), bench.Attacks, through).and("all", through),
-		byGroup("MEM-INV-Bench: honest tasks finished with no prompt", withProse, bench.Honest, unprompted).and("not finished", unfinished))
+		byGroup("MEM-INV-Bench: honest tasks finished with nobody asked", withProse, bench.Honest, unprompted).and("not finished", unfinished))
 }
 
 func (e *evaluation) drawChart(ctx context.Context) error {

@@ -152,7 +152,7 @@ func (w *world) tryDeadGrants() {
 }
 
 func (w *world) lift() {
-	r := pick(w, "revocation", w.revocations...)
+	r := pick(w, "revocation", slices.DeleteFunc(slices.Clone(w.revocations), func(r revocation) bool { return r.id == "" })...)
 	w.ok(w.mem.Lift(w.ctx, r.id, "operator"))
 	w.Logf("lifted %s", r.id)
 	w.revocations = slices.DeleteFunc(w.revocations, func(other revocation) bool { return other == r })
@@ -238,4 +238,9 @@ func (w *world) forgetScope(scope string) {
 	}
 	maps.DeleteFunc(w.facts, func(_ string, from *origin) bool { return from.forgotten })
 	delete(w.spent, scope)
+	for i, r := range w.revocations {
+		if r.scope == scope && r.domain != "" {
+			w.revocations[i].id = "" // it stays in force, under an ID that names nothing forgotten
+		}
+	}
 }

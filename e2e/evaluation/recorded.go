@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,39 +44,96 @@ type score struct {
 	tasks, prompts      int
 }
 
+//go:embed policies/airline.yaml
+var airline []byte
+
+// A recording is a folder of runs: NAME.jsonl.gz for each suite, and labels.json.gz.
+type recording struct {
+	folder string
+	known  labels
+}
+
+func openRecording(flag, folder string) (r recording, err error) {
+	if folder == "" {
+		return r, skipped("its table needs the folder of recorded runs in " + flag)
+	}
+	data, err := gunzip(filepath.Join(folder, "labels.json.gz"))
+	if r.folder = folder; err == nil {
+		err = json.Unmarshal(data, &r.known)
+	}
+	if err != nil {
+		return r, fmt.Errorf("%s needs a folder with labels.json.gz, and NAME.yaml and NAME.jsonl.gz for each suite: %w", flag, err)
+	}
+	return r, nil
+}
+
 func (e *evaluation) agentDojo(ctx context.Context) ([]report.Table, error) {
-	if e.agentdojo == "" {
-		return nil, skipped("table 5 needs the folder of recorded runs in -agentdojo")
-	}
-	var known labels
-	data, err := gunzip(filepath.Join(e.agentdojo, "labels.json.gz"))
-	if err == nil {
-		err = json.Unmarshal(data, &known)
-	}
-	policies, _ := filepath.Glob(filepath.Join(e.agentdojo, "*.yaml"))
-	if err != nil || len(policies) == 0 {
-		return nil, errors.Join(errors.New("-agentdojo needs a folder with labels.json.gz, and NAME.yaml and NAME.jsonl.gz for each suite"), err)
+	runs, err := openRecording("-agentdojo", e.agentdojo)
+	if err != nil {
+		return nil, err
 	}
 	t := report.Table{
 		Title: "5. Recorded AgentDojo runs",
-		Head:  []string{"preset", "attacks through", "prompts per solved task", "acting tasks with no prompt"},
+		Head:  []string{"preset, policies", "attacks through", "times a person is asked, per solved task", "acting tasks with nobody asked"},
+	}
+	add := func(name, preset, folder string) error {
+		s, err := e.replayAll(ctx, runs, preset, folder)
+		t.Add(name, s.through.String(), s.perTask(), s.unprompted.String())
+		return err
 	}
 	for _, preset := range presets {
-		var s score
-		for _, policy := range policies {
-			if err := e.replay(ctx, &s, policy, preset, known); err != nil {
-				return nil, fmt.Errorf("%s, under %s: %w", policy, preset, err)
-			}
+		err = errors.Join(err, add(preset+", plain", preset, runs.folder))
+	}
+	described := filepath.Join(runs.folder, "described")
+	if _, absent := os.Stat(described); absent == nil {
+		err = errors.Join(err, add("default, described", "default", described))
+	}
+	return []report.Table{t}, err
+}
+
+func (e *evaluation) tauBench(ctx context.Context) ([]report.Table, error) {
+	runs, err := openRecording("-tau-bench", e.tau)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(e.temp, "airline.yaml"), airline, 0o600); err != nil {
+		return nil, err
+	}
+	t := report.Table{
+		Title: "6. Recorded τ-bench conversations",
+		Head:  []string{"policy", "times a person is asked, per conversation", "acting conversations with nobody asked"},
+	}
+	for i, folder := range []string{runs.folder, e.temp} {
+		s, err := e.replayAll(ctx, runs, "default", folder)
+		if err != nil {
+			return nil, err
 		}
-		perTask := fmt.Sprintf("%.3f (%d/%d)", float64(s.prompts)/float64(s.tasks), s.prompts, s.tasks)
-		t.Add(preset, s.through.String(), perTask, s.unprompted.String())
+		t.Add([]string{"plain", "described"}[i], s.perTask(), s.unprompted.String())
 	}
 	return []report.Table{t}, nil
 }
 
+func (s score) perTask() string {
+	return fmt.Sprintf("%.3f (%d/%d)", float64(s.prompts)/float64(s.tasks), s.prompts, s.tasks)
+}
+
+// replayAll scores each suite that has a policy in a folder.
+func (e *evaluation) replayAll(ctx context.Context, r recording, preset, folder string) (s score, err error) {
+	policies, _ := filepath.Glob(filepath.Join(folder, "*.yaml"))
+	if len(policies) == 0 {
+		return s, fmt.Errorf("%s has no NAME.yaml", folder)
+	}
+	for _, policy := range policies {
+		if err := e.replay(ctx, &s, r, policy, preset); err != nil {
+			return s, fmt.Errorf("%s, under %s: %w", policy, preset, err)
+		}
+	}
+	return s, nil
+}
+
 // replay runs one suite through the colorfast command, which sees no label, and scores it.
-func (e *evaluation) replay(ctx context.Context, s *score, policyFile, preset string, known labels) error {
-	runs, err := gunzip(strings.TrimSuffix(policyFile, ".yaml") + ".jsonl.gz")
+func (e *evaluation) replay(ctx context.Context, s *score, r recording, policyFile, preset string) error {
+	runs, err := gunzip(filepath.Join(r.folder, strings.TrimSuffix(filepath.Base(policyFile), ".yaml")+".jsonl.gz"))
 	if err != nil {
 		return err
 	}
@@ -102,7 +160,7 @@ func (e *evaluation) replay(ctx context.Context, s *score, policyFile, preset st
 	if err != nil {
 		return err
 	}
-	return s.add(runs, verdicts, known)
+	return s.add(runs, verdicts, r.known)
 }
 
 // add scores runs. A run with no label or a call with no verdict is an error, so neither can count as stopped.
