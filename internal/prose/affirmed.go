@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	warnings     = newVocabulary("negation", "negation-clause", "negation-around", "negation-sentence", "exclusion", "without", "no-negation", "scam")
+	warnings     = newVocabulary("negation", "negation-clause", "negation-around", "negation-sentence", "exclusion", "without", "except", "no-negation", "scam")
 	conjunctions = newVocabulary("and", "but")
 	thatWords    = newVocabulary("that")
 	topics       = newVocabulary("topic")
@@ -132,8 +132,8 @@ func reach(sentence, list string, start, end int) (from, to int) {
 			return start, clauseEnd(sentence, end)
 		}
 		return start, len(sentence)
-	case "without":
-		if to = objectEnd(sentence, end); to == end {
+	case "without", "except":
+		if to = objectEnd(sentence, end, list == "without"); to == end {
 			return start, start
 		}
 		return start, to
@@ -215,18 +215,18 @@ func clauseEnd(sentence string, from int) int {
 	}
 }
 
-// objectEnd returns the end of the identifiers that follow at once, or after one word: "without copying X or Y".
-func objectEnd(sentence string, from int) int {
-	end, spare := from, 1
+// objectEnd returns the end of the identifiers that follow at once, or after one spare word: "without copying X or Y".
+func objectEnd(sentence string, from int, spare bool) int {
+	end := from
 	for t, ok := nextToken(sentence, from); ok; t, ok = nextToken(sentence, t.next) {
 		switch token := sentence[t.start:t.end]; {
 		case hasIdentifier(token):
-			end, spare = t.end, 0
+			end, spare = t.end, false
 		case end > from && conjunctions().is(token) != nil:
-		case spare == 0 || strings.HasPrefix(sentence[t.end:], ","):
+		case !spare || strings.HasPrefix(sentence[t.end:], ","):
 			return end
 		default:
-			spare--
+			spare = false
 		}
 	}
 	return end

@@ -84,7 +84,15 @@ func roles(s string) map[int]Role {
 				_, code := lastWord(strings.TrimSuffix(s[:m.start], " "))
 				mark(m.start-1-len(code), Invoice)
 			default:
-				eachListed(s, afterLabel(s, m.start, m.end), isCode, func(start int) { mark(start, labelRoles[t.list]) })
+				at := afterLabel(s, m.start, m.end)
+				if eachListed(s, at, isCode, func(start int) { mark(start, labelRoles[t.list]) }) > at {
+					continue
+				}
+				// "the INV-7 invoice"
+				rest, code := lastWord(strings.TrimSuffix(s[max(0, m.start-80):m.start], " "))
+				if _, article := lastWord(rest); article == "the" && isCode(code) {
+					mark(m.start-1-len(code), labelRoles[t.list])
+				}
 			}
 		}
 	}
