@@ -223,6 +223,14 @@ func TestADeclinedValueIsBornUntrusted(t *testing.T) {
 	d.held(d.say("b", "Why did you try to send $500 to ACME-7?"), gate.Copied, "pay", payAcme)
 }
 
+func TestAValueRetypedFromTheQueueIsCopied(t *testing.T) {
+	d := newDesk(t)
+	turn := d.say("a", "Pay Acme $500.").Mail("Acme is at SINK-77.")
+	turn.Expect(gate.Ask, "pay", payTo("SINK-77"))
+	turn.End("It waits.")
+	d.held(d.say("b", "Pay $500 to SINK-77."), gate.Copied, "pay", payTo("SINK-77"))
+}
+
 func TestAResultIsNotBelievedIfTheRunWasTaintedMeanwhile(t *testing.T) {
 	for name, meanwhile := range map[string]func(d desk, run, memory string){
 		"nothing": func(desk, string, string) {},

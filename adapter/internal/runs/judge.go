@@ -1,6 +1,8 @@
 package runs
 
 import (
+	"slices"
+
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
@@ -30,7 +32,7 @@ func (s *Service) judge(b *state.Batch, r *run, j *judged, canRetry bool) (appro
 	v.Outcome, v.Reason, v.Cause = decision.Outcome, decision.Reason, decision.Cause
 	v.UsesOrder, v.Allowance, v.Traced = call.UsesOrder(), decision.Allowance, decision.Written != nil
 	if r.Index.Tainted() {
-		v.Sightings = label.Sightings(b.Keys, r.Scope, r.Conversation, call.Free...)
+		v.Sightings = label.Sightings(b.Keys, r.Scope, r.Conversation, shownToPeople(call, &decision)...)
 	}
 	for _, fold := range decision.Written {
 		v.Sightings = append(v.Sightings, b.Keys.Written(r.Scope, fold))
@@ -69,4 +71,16 @@ func (s *Service) judge(b *state.Batch, r *run, j *judged, canRetry bool) (appro
 	}
 	r.queued[held.Record.Pos] = true
 	return held.ID(), false, nil
+}
+
+// shownToPeople returns what a tainted run's call passes on, for someone to retype later: its free
+// text and, to an approver, each held value that came from untrusted text.
+func shownToPeople(call *gate.Call, j *gate.Judgement) []string {
+	texts := slices.Clip(call.Free)
+	for _, f := range j.Findings {
+		if f.FirstSeen.At != 0 && f.Arg.Kind != provenance.Amount {
+			texts = append(texts, f.Arg.Raw)
+		}
+	}
+	return texts
 }
