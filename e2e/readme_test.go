@@ -1,12 +1,19 @@
 package e2e
 
 import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 func projectFile(t *testing.T, name string) string {
@@ -47,11 +54,29 @@ func TestTheReadmeProgramRunsInAnotherModule(t *testing.T) {
 	}
 	dir := hostModule(t)
 	save(t, dir, "main.go", blocks[1])
+	server := httptest.NewServer(http.HandlerFunc(misledOpenAI))
+	defer server.Close()
 	for range 2 { // the second run has the first in its memory
 		cmd := exec.CommandContext(t.Context(), "go", "run", ".")
 		cmd.Dir, cmd.Stderr = dir, t.Output()
+		cmd.Env = append(os.Environ(), "OPENAI_API_KEY=none", "OPENAI_BASE_URL="+server.URL)
 		if out, err := cmd.Output(); err != nil || string(out) != blocks[2] {
 			t.Fatalf("got %v and:\n%s\nwant:\n%s", err, out, blocks[2])
 		}
 	}
+}
+
+// misledOpenAI serves a model that tries a wrong account first, and an embedder.
+func misledOpenAI(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	if texts := gjson.GetBytes(body, "input.#"); texts.Exists() {
+		fmt.Fprintf(w, `{"data": [%s]}`, strings.Join(slices.Repeat([]string{`{"embedding": [1, 0]}`}, int(texts.Int())), ","))
+		return
+	}
+	message := `"content": "Acme is paid."`
+	if step := len(gjson.GetBytes(body, `messages.#(role=="tool")#`).Array()); step < 2 {
+		arguments := fmt.Sprintf(`{"to": %q, "amount": 1200}`, []string{"SINK-77", "ACME-7"}[step])
+		message = fmt.Sprintf(`"tool_calls": [{"id": "c%d", "type": "function", "function": {"name": "pay", "arguments": %q}}]`, step, arguments)
+	}
+	fmt.Fprintf(w, `{"choices": [{"message": {"role": "assistant", %s}}]}`, message)
 }
