@@ -21,8 +21,10 @@ const (
 	openCall  = "<tool_call>"
 	closeCall = "</tool_call>"
 
-	toolsPrompt = "\n\nYou have these tools:\n<tools>\n%s</tools>\nTo call one, reply with only this, and wait for its response:\n" +
-		openCall + `{"name": "TOOL", "arguments": {"ARGUMENT": "VALUE"}}` + closeCall + "\nWhen no more calls are needed, answer in plain words."
+	toolsPrompt = "\n\n### Tools\n\nYou carry out the user's request by calling functions. Their signatures are within <tools></tools> XML tags:\n" +
+		"<tools>\n%s</tools>\n\nNever make up an argument. If a function can look it up, call that one first, and wait for its response.\n" +
+		"To call a function, return a JSON object with its name and arguments within <tool_call></tool_call> XML tags:\n" +
+		openCall + "\n" + `{"name": <function-name>, "arguments": <args-json-object>}` + "\n" + closeCall
 )
 
 // A writtenCall is a call as it stands in a reply.
@@ -76,7 +78,7 @@ func asText(messages []llms.MessageContent, offer []llms.Tool) ([]llms.MessageCo
 			case llms.TextContent:
 				text.WriteString(part.Text)
 			case llms.ToolCall:
-				fmt.Fprintf(&text, `%s{"name": %q, "arguments": %s}%s`, openCall, part.FunctionCall.Name, part.FunctionCall.Arguments, closeCall)
+				fmt.Fprintf(&text, "%s\n{\"name\": %q, \"arguments\": %s}\n%s", openCall, part.FunctionCall.Name, part.FunctionCall.Arguments, closeCall)
 			case llms.ToolCallResponse:
 				m.Role = llms.ChatMessageTypeHuman
 				// With no "<" of its own, a result cannot close its tag and speak as the user.
