@@ -77,6 +77,7 @@ func From(e api.Entry) string {
 // sources words the texts that a run saw and that the ledger does not keep.
 var sources = map[provenance.Step]string{
 	provenance.StepRequest: "(the request)", provenance.StepInput: "(an input from the host)", provenance.StepResult: "(a tool's result)",
+	provenance.StepOutcome: "(how an action ended)", provenance.StepQuestion: "(a question to the user)", provenance.StepResumed: "(the request was resumed)",
 }
 
 // Content is what a record says.
