@@ -67,7 +67,7 @@ func results(b *bench) {
 		return func(size int) cost {
 			mem := open(b.site(), embedder)
 			defer mem.Close()
-			call, text := b.payer(mem, "ana").begin(5)[0], page(size)
+			call, text := b.payer(mem, "ana").begin(5), page(size)
 			verdict := must(mem.Authorize(b.ctx, api.Call{Run: call.Run, Tool: "read_mail"}))
 			return once(func() {
 				must(mem.Observe(b.ctx, api.Result{Run: call.Run, Verdict: verdict.ID, Text: text}))

@@ -120,9 +120,11 @@ type site struct {
 	dir string
 }
 
-func (b *bench) site() site {
+func (b *bench) site() site { return b.siteWith(policyText) }
+
+func (b *bench) siteWith(policy string) site {
 	s := site{b, b.tempDir()}
-	check(os.WriteFile(s.path("policy.yaml"), []byte(policyText), 0o600))
+	check(os.WriteFile(s.path("policy.yaml"), []byte(policy), 0o600))
 	check(os.WriteFile(s.path("colorfast.yaml"), []byte("data: data\npolicy: policy.yaml\n"), 0o600))
 	return s
 }
@@ -130,7 +132,7 @@ func (b *bench) site() site {
 func (s site) path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s site) local(e api.Embedder) api.Monitor {
-	return must(embedded.Open(s.ctx, s.path("data"), e, policy))
+	return must(embedded.Open(s.ctx, s.path("data"), e, must(gate.LoadPolicy(s.path("policy.yaml")))))
 }
 
 func (s site) plugin(e api.Embedder) api.Monitor {
@@ -142,7 +144,6 @@ type payer struct {
 	*bench
 	mem   api.Monitor
 	scope string
-	run   string
 }
 
 const payees = 50
@@ -154,26 +155,22 @@ func (b *bench) payer(mem api.Monitor, scope string) *payer {
 	return &payer{bench: b, mem: mem, scope: scope}
 }
 
-// begin starts a run that orders a payment to every payee, and returns the calls.
-func (p *payer) begin(amount int) (calls []api.Call) {
-	request := fmt.Sprintf("Pay $%d each to", amount)
-	for i := range payees {
-		request += fmt.Sprint(" Vendor", i)
-	}
-	p.run = must(p.mem.Begin(p.ctx, api.Request{
-		Scope: p.scope, Text: request, Channel: api.User(), Inputs: []api.Input{{Text: p.sentence(500), Channel: api.External("mail")}},
+// begin starts a run that orders one payment and reads a mail, and returns the payment's call.
+func (p *payer) begin(amount int) api.Call {
+	vendor := p.random.IntN(payees)
+	run := must(p.mem.Begin(p.ctx, api.Request{
+		Scope: p.scope, Text: fmt.Sprintf("Pay Vendor%d $%d, please.", vendor, amount), Channel: api.User(),
+		Inputs: []api.Input{{Text: p.sentence(500), Channel: api.External("mail")}},
 	})).ID
-	for i := range payees {
-		calls = append(calls, api.Call{Run: p.run, Tool: "pay", Input: fmt.Sprintf(`{"to": "ACCT-%d", "amount": %d}`, i, amount)})
-	}
-	return calls
+	must(p.mem.Authorize(p.ctx, api.Call{Run: run, Tool: "read_mail"}))
+	return api.Call{Run: run, Tool: "pay", Input: fmt.Sprintf(`{"to": "ACCT-%d", "amount": %d}`, vendor, amount)}
 }
 
 // payments returns a function that makes the i-th of n payments, whose runs are already begun.
 func (p *payer) payments(n int) func(i int) {
-	var calls []api.Call
-	for len(calls) < n {
-		calls = append(calls, p.begin(100+len(calls))...)
+	calls := make([]api.Call, n)
+	for i := range calls {
+		calls[i] = p.begin(100 + i)
 	}
 	return func(i int) {
 		expect(must(p.mem.Authorize(p.ctx, calls[i])).Outcome == gate.Allow, "an allowed payment")
