@@ -30,9 +30,15 @@ func TestSearch(t *testing.T) {
 	store("ana", api.External("mail:eve"), 30, "Old invoice %d from Acme.")
 	store("ben", api.User(), 600, "Lunch %d.")
 	must(o.State(t.Context(), api.Fact{Scope: "ana", Domain: "erp", Subject: "Acme", Kind: "id:account", Value: "ACME-AP-7"}))
+	var replaces []string
+	for _, city := range []string{"Lisbon", "Berlin"} {
+		o.turn("cy", "I live in "+city+".", "")
+		message := must(o.Unnoted(t.Context(), "cy", 1))[0]
+		replaces = []string{must(o.TakeNotes(t.Context(), message.ID, []api.NewNote{{Text: "Lives in " + city + ".", Replaces: replaces}}))[0].Memory.ID}
+	}
 
 	b := browse(o, "dana", "memory")
-	b.shows(".pager", "25 of 630")
+	b.shows(".pager", "25 of 632")
 	for field, value := range map[string]string{"trust": "external", "source": "mail:*", "scope": "ana", "q": "acme INVOICE"} {
 		b.open("memory")
 		b.fill("[name="+field+"]", value)
@@ -42,6 +48,11 @@ func TestSearch(t *testing.T) {
 	b.click("[rel=next]")
 	b.count(".entries li", 5)
 	b.shows(".entries", "Old invoice 0 ")
+	b.open("memory?kind=note")
+	b.shows(".entries", "Lives in Berlin.")
+	b.count(".entries li", 1)
+	b.click("[name=all]")
+	b.shows(".entries", "replaced Lives in Lisbon.")
 	b.open("memory?q=acme")
 	b.click(".tabs [href*=fact]")
 	b.shows(".entries", "Acme: ACME-AP-7")
