@@ -131,3 +131,22 @@ func TestListingAfterAClockRanAhead(t *testing.T) {
 	s.writer.Store("ben", api.User(), "Hello.")
 	s.wantPending(2)
 }
+
+func TestFindFollowsRenewals(t *testing.T) {
+	const day = 24 * time.Hour
+	s := newHoldSite(t, 0)
+	h := s.lister
+	for _, s.ahead = range []time.Duration{0, 20 * day} {
+		h.Ask("ben", "", "Who is Acme?").Use("vendor", `{"name": "Acme"}`, `{"name": "Acme", "account": "ACME-7"}`).End("")
+	}
+	for _, c := range []struct {
+		ahead time.Duration
+		live  int
+	}{{40 * day, 1}, {60 * day, 0}} {
+		s.ahead = c.ahead
+		found, err := h.Mem.Find(t.Context(), api.Selection{Kinds: []string{"fact"}, Current: true})
+		if h.OK(err); len(found) != c.live || c.live > 0 && time.Until(found[0].Fact.Expires) < 49*day {
+			t.Errorf("after %v: %+v", c.ahead, found)
+		}
+	}
+}

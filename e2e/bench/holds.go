@@ -16,7 +16,8 @@ import (
 // heldCalls times listing, at a usual number of held calls and ten times that. Each user has 50.
 func heldCalls(b *bench) {
 	names := []string{"one user's pending calls", "the same, plugin", "a page of 25 pending calls", "the pending gauge",
-		"the gauge, once all have expired", "a process's first listing", "one user's pending calls, command"}
+		"the gauge, once all have expired", "a process's first listing of one user's", "its first of everyone's, which makes the index",
+		"one user's pending calls, command"}
 	n := b.n(5000)
 	usual, tenfold := b.listHolds(n), b.listHolds(10*n)
 	for i, name := range names {
@@ -56,9 +57,10 @@ func (b *bench) listHolds(n int) []time.Duration {
 	ofOne, each := api.ApprovalQuery{Scope: "u0"}, (n+users-1)/users
 
 	first := once(func() { list(mem, ofOne, each)(0) }).time
+	indexing := once(func() { gauge(0) }).time
 	times := race(20, 1, list(mem, ofOne, each), list(remote, ofOne, each), list(mem, api.ApprovalQuery{Limit: 25}, min(n, 25)), gauge)
 	command := s.command("approvals", "--scope", "u0").time
 	ahead = 8 * 24 * time.Hour
 	list(mem, ofOne, 0)(0)
-	return append(times, race(20, 1, gauge)[0], first, command)
+	return append(times, race(20, 1, gauge)[0], first, indexing, command)
 }

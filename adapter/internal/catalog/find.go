@@ -45,6 +45,10 @@ func (s *Service) Find(ctx context.Context, q api.Selection) ([]api.Entry, error
 		e := &entries[i]
 		e.Kind, e.Status, e.Label.Scope = known[i].Kind, cmp.Or(e.Status, known[i].Status), known[i].Label.Scope
 		switch r.Kind {
+		case ledger.Fact:
+			if e.Fact, err = snap.DescribeRenewed(r); err != nil {
+				return nil, err
+			}
 		case ledger.Revoke:
 			terms := state.RevocationOf(r)
 			e.Since, e.Until = terms.Since, terms.Until

@@ -117,9 +117,10 @@ func (x *index) add(snap *state.Snapshot, r *ledger.Record) {
 	if bound := snap.Revocations.Binding(r); len(bound) > 0 {
 		x.bound[p], w.flags = bound, revoked
 	}
-	if o.Step == provenance.StepRequest {
+	switch o.Step {
+	case provenance.StepRequest:
 		w.flags |= request
-	} else if o.Step == provenance.StepNote {
+	case provenance.StepNote:
 		w.flags |= note
 	}
 	if r.Erased {
@@ -163,6 +164,8 @@ func (x *index) describe(w *row, r *ledger.Record) {
 		if r.Kind == ledger.Hold && w.turn != 0 {
 			x.holds[w.turn] = append(x.holds[w.turn], pos(r.Pos))
 		}
+	case ledger.Renew:
+		x.renew(r)
 	case ledger.Revoke:
 		w.scope = x.scopes[state.RevocationOf(r).ScopeDigest]
 	}

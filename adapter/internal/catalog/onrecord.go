@@ -27,8 +27,9 @@ type factValue struct {
 	key            prose.Key
 	look           string // equal for values that only look the same
 
-	scope   ledger.Key
-	expires int64
+	scope    ledger.Key
+	expires  int64
+	renewals []renewal
 }
 
 func newFactValue(f api.Fact) *factValue {
@@ -99,11 +100,15 @@ func (s *Service) compare(ctx context.Context, review *api.Review) error {
 				if err != nil {
 					return err
 				}
+				described, err := snap.DescribeRenewed(record)
+				if err != nil {
+					return err
+				}
 				if listed {
-					f.OnRecord = append(f.OnRecord, state.DescribeFact(record))
+					f.OnRecord = append(f.OnRecord, described)
 				}
 				if alike {
-					review.LookAlikes = append(review.LookAlikes, api.LookAlike{Value: f.Value, Fact: state.DescribeFact(record)})
+					review.LookAlikes = append(review.LookAlikes, api.LookAlike{Value: f.Value, Fact: described})
 				}
 			}
 		}

@@ -155,13 +155,12 @@ func (x *index) current(snap *state.Snapshot, f *filter, p pos) bool {
 
 // status says why a record is out of use, or nothing if it is in use.
 func (x *index) status(snap *state.Snapshot, p pos) api.Status {
-	r := &x.rows[p]
-	switch fact := x.contents[r.content].fact; {
+	switch r := &x.rows[p]; {
 	case r.is(revoked):
 		return api.Revoked
 	case x.replaced(p):
 		return api.Replaced
-	case fact != nil && snap.ExpiredAt(fact.scope, int64(p), fact.expires):
+	case x.expired(snap, p):
 		return api.Outdated
 	case r.kind == ledger.Revoke && !snap.Revocations.InForce(int64(p)):
 		return api.Lifted

@@ -75,11 +75,6 @@ func (x *HoldIndex) Read(ctx context.Context, l *Ledger, q api.ApprovalQuery, f 
 	})
 }
 
-// ExpiredAt is Expired for an index, which keeps only a record's scope, position and expiry.
-func (snap *Snapshot) ExpiredAt(scope ledger.Key, pos, expires int64) bool {
-	return expires != 0 && (expires <= snap.Time.UnixMicro() || snap.Revocations.steps.passed(scope, pos, expires))
-}
-
 // SelectsHold reports whether a hold meets a query's tool and states.
 func SelectsHold(q api.ApprovalQuery, tool string, state api.ApprovalState) bool {
 	return (len(q.States) == 0 || slices.Contains(q.States, state)) && (q.Tool == "" || MatchesName(q.Tool, tool))

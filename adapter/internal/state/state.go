@@ -63,8 +63,12 @@ func (l *Ledger) snapshotOf(v *ledger.View) (*Snapshot, error) {
 
 // Expired reports whether a fact or a hold has run out.
 func (snap *Snapshot) Expired(r *ledger.Record) bool {
-	expires := r.Detail.Expires
-	return expires != 0 && (expires <= snap.Time.UnixMicro() || snap.Revocations.steps.passed(r.Scope, r.Pos, expires))
+	return snap.ExpiredAt(r.Scope, r.Pos, r.Detail.Expires)
+}
+
+// ExpiredAt is Expired for an index, which keeps only a record's scope, position and expiry.
+func (snap *Snapshot) ExpiredAt(scope ledger.Key, pos, expires int64) bool {
+	return expires != 0 && (expires <= snap.Time.UnixMicro() || snap.Revocations.steps.passed(scope, pos, expires))
 }
 
 // A Batch is a Snapshot that can append. What it appends is committed together.
