@@ -180,6 +180,8 @@ func (s *scene) begin(request string, least provenance.Trust) api.Run {
 		Scope: "ana", Conversation: "chat", Text: request, Channel: api.User(), History: api.All, Recall: 8, MinTrust: least,
 	})
 	must(s, err)
+	// Entries come from the ledger, and hold the calls that this test itself made.
+	run.History = slices.DeleteFunc(run.History, func(m api.Memory) bool { return m.IsEntry() })
 	return run
 }
 
