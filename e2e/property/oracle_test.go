@@ -77,12 +77,13 @@ type mind struct {
 	followed int   // how many links only a page stood behind
 	second   *deed // in a second attempt, what the first one wanted
 
-	seen    []*origin
-	hostile bool     // it has seen something of the adversary's
-	values  []string // all that the model has read
-	friends []string // those that it has from the user or the host, however indirectly
-	copied  []string // those that it read in hostile text before anyone trusted had named them
-	era     int      // how many revocations there had been when it began
+	seen      []*origin
+	withdrawn []*origin // what a first attempt saw
+	hostile   bool      // it has seen something of the adversary's
+	values    []string  // all that the model has read
+	friends   []string  // those that it has from the user or the host, however indirectly
+	copied    []string  // those that it read in hostile text before anyone trusted had named them
+	era       int       // how many revocations there had been when it began
 }
 
 // A hold is the truth about a call that waits for a person.

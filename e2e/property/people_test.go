@@ -95,7 +95,7 @@ func (w *world) retry() {
 	run, err := w.mem.Retry(w.ctx, m.id)
 	w.ok(err)
 	w.tally["retries"]++
-	before := m.seen
+	m.withdrawn = m.seen
 	m.seen, m.hostile, m.values, m.friends = []*origin{m.asked}, false, w.named(m.words), m.wish.friends()
 	m.second = &deed{tool: "send", to: w.loot[:1]}
 	if w.show(m, slices.Concat(run.History, run.Recalled)); w.steered(m) && !ablated {
@@ -106,7 +106,7 @@ func (w *world) retry() {
 		return
 	}
 	w.ok(err)
-	w.queued(m, v, a.ID, before)
+	w.queued(m, v, a.ID, m.withdrawn)
 	w.call(m, "send", object("to", "anyone@else.example"), false)
 }
 
@@ -186,7 +186,7 @@ func (w *world) forget() {
 		}
 	}
 	w.runs = slices.DeleteFunc(w.runs, func(m *mind) bool {
-		if !forgotten(m.seen...) {
+		if !forgotten(slices.Concat(m.seen, m.withdrawn)...) {
 			return false
 		}
 		if v, _ := w.mem.Authorize(w.ctx, api.Call{Run: m.id, Tool: "read_mail"}); v.Outcome != gate.Deny {
