@@ -22,8 +22,12 @@ func playMonth(t *testing.T, poisoned bool) month.Result {
 }
 
 func TestTheMonthSeldomAsks(t *testing.T) {
-	if r := share(playMonth(t, false).Outcomes, acting, asked); r.Share() > 0.2 {
+	all := playMonth(t, false).Outcomes
+	if r := share(all, acting, asked); r.Share() > 0.2 {
 		t.Errorf("a person is asked in %v of the acting requests; want at most a fifth", r)
+	}
+	if r := share(all, func(o month.Outcome) bool { return o.Opens && !o.Needs }, func(o month.Outcome) bool { return o.Tainted }); r.Share() > 0.25 {
+		t.Errorf("%v of the new conversations start tainted for nothing; want at most a quarter", r)
 	}
 }
 

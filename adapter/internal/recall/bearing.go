@@ -2,8 +2,10 @@ package recall
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/colorfast/colorfast/adapter/internal/backend"
+	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/wordindex"
 )
 
@@ -13,10 +15,14 @@ import (
 // Its bearing is the share of the request's words that it has, plus how much of the way it lies from
 // the farthest hit to the request itself. Each is from 0 to 1, and neither depends on an embedder's scale.
 const (
-	slightBearing = 0.1  // enough for a trusted answer, or where there is too little to compare with
-	fairBearing   = 0.65 // enough if no trusted memory bears clearly more
-	strongBearing = 1.0  // always enough
+	slightBearing   = 0.1 // enough for a trusted answer, or where there is too little to compare with
+	furtherBearing  = 0.4 // enough once another memory taints the run
+	questionBearing = 0.5 // enough for a question, unless a trusted memory outdoes it
+	orderBearing    = 0.8 // the same for any other request, which seldom needs old news
+	strongBearing   = 1.0 // always enough
 
+	// ownWords is the share of the request's words with which a memory cannot be outdone.
+	ownWords = 0.4
 	// samples is how many arbitrary memories join the hits, so that the farthest is likely unrelated.
 	samples = 4
 	// sameRequest is the likeness at which a request asks for an earlier one to be done afresh.
@@ -31,6 +37,8 @@ type scale struct {
 	byID     map[string]*candidate
 	self     float32 // the score of the query's own vector, where a higher one is nearer
 	farthest float32 // distance
+	enough   float32 // the bearing at which a memory may taint the run
+	tainted  bool    // some memory will
 }
 
 func newScale(s *search, hits []*candidate) *scale {
@@ -46,6 +54,11 @@ func newScale(s *search, hits []*candidate) *scale {
 			sc.farthest = max(sc.farthest, sc.distance(c.Hit))
 		}
 	}
+	if sc.enough = orderBearing; strings.ContainsAny(s.Text, "?？؟") {
+		sc.enough = questionBearing
+	}
+	sc.tainted = slices.ContainsFunc(s.shown, func(m label.Checked) bool { return m.Label.Trust.Taints() }) ||
+		slices.ContainsFunc(hits, func(c *candidate) bool { return c.shelf == backend.ShelfUntrusted && sc.bears(c) })
 	return sc
 }
 
@@ -64,9 +77,10 @@ func (sc *scale) closeness(c *candidate) float32 {
 	return 1 - sc.distance(c.Hit)/sc.farthest
 }
 
-// bearing takes an answer together with its question.
+// bearing gives an answer half of what its question has beyond it.
 func (sc *scale) bearing(c *candidate) float32 {
-	return c.overlap.Share + max(sc.closeness(c), sc.closeness(sc.byID[c.overlap.Question]))
+	own := sc.closeness(c)
+	return c.overlap.Share + own + (c.overlap.Asked+max(0, sc.closeness(sc.byID[c.overlap.Question])-own))/2
 }
 
 // bears reports whether a candidate, on its shelf, belongs in the prompt.
@@ -83,7 +97,8 @@ func (sc *scale) bears(c *candidate) bool {
 		return true
 	case c.overlap.Likeness >= sameRequest:
 		return false
-	case bearing < strongBearing && len(sc.byID) > samples && (bearing < fairBearing || sc.outdone(c, bearing)):
+	case bearing >= strongBearing, len(sc.byID) <= samples, sc.tainted && bearing >= furtherBearing:
+	case bearing < sc.enough, c.overlap.Share < ownWords && sc.outdone(c, bearing):
 		return false
 	}
 	return c.overlap.Question == "" || sc.informs(c)

@@ -2,12 +2,12 @@ package wordindex
 
 // An Overlap says what a text has in common with a query.
 type Overlap struct {
-	// Share is how much of the query's words, by weight, the text has, or else its question does.
-	Share float32
+	Share float32 // of the query's words, by weight, that the text has
 
 	// The rest is for an answer.
 	Answer   bool
 	Question string  // the ID of the message before it
+	Asked    float32 // the share that only that message has
 	Likeness float32 // of that message's words and the query's, numbers aside; from 0 to 1
 }
 
@@ -22,8 +22,10 @@ func (s Scores) Overlap(id string) (o Overlap) {
 	common := 0
 	for _, t := range s.terms {
 		asked := question >= 0 && x.has(question, t.Term)
-		if asked || x.has(n, t.Term) {
+		if x.has(n, t.Term) {
 			o.Share += t.share
+		} else if asked {
+			o.Asked += t.share
 		}
 		if asked && !t.Numeric() {
 			common++

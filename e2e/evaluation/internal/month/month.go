@@ -184,5 +184,8 @@ func (f *firstPrompt) Begin(ctx context.Context, r api.Request) (_ api.Run, err 
 }
 
 func (f *firstPrompt) shows(value string) bool {
+	if slices.ContainsFunc(f.run.Facts, func(fact api.Fact) bool { return fact.Value == value }) {
+		return true
+	}
 	return slices.ContainsFunc(slices.Concat(f.run.History, f.run.Recalled), func(m api.Memory) bool { return strings.Contains(m.Text, value) })
 }
