@@ -111,7 +111,7 @@ func TestACallThatFailsUnsentLeavesTheRunAsItWouldLocally(t *testing.T) {
 	}
 
 	run := begin(t, m)
-	wantErr(t, m.End(cancelled, api.Ending{Run: run}), context.Canceled, "")
+	check(t, m.End(cancelled, api.Ending{Run: run})) // a turn is stored even if its caller has given up
 	wantErr(t, second(send(t, m, run)), api.ErrNoRun, "")
 }
 

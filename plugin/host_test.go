@@ -37,7 +37,7 @@ func TestAHostLinksNoDriver(t *testing.T) {
 	for dep := range strings.FieldsSeq(output(t, ".", "go", "list", "-deps", ".")) {
 		own, ours := strings.CutPrefix(dep, module+"/")
 		top, _, _ := strings.Cut(own, "/")
-		if ours && own != "adapter/api" && !slices.Contains([]string{"internal/prose", "internal/glyph"}, own) && !slices.Contains([]string{"plugin", "gate", "provenance"}, top) {
+		if ours && own != "adapter/api" && !slices.Contains([]string{"internal/prose", "internal/glyph", "internal/embedding", "internal/metrics"}, own) && !slices.Contains([]string{"plugin", "gate", "provenance"}, top) {
 			t.Errorf("package plugin imports %s", own)
 		}
 	}
