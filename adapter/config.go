@@ -29,6 +29,7 @@ type Config struct {
 	FactTTL     time.Duration    // how long a tool's facts last; 30 days if zero
 	ApprovalTTL time.Duration    // how long a held call can be approved and run; 7 days if zero
 	RunTTL      time.Duration    // how long an idle run is kept; 1 hour if zero
+	Retention   time.Duration    // how long text, arguments and value digests are kept; for ever if zero
 	RunMemory   int64            // how many bytes open runs may hold; 1 GiB if zero
 	Now         func() time.Time // time.Now if nil
 }
@@ -41,6 +42,9 @@ func WithLogger(l zerolog.Logger) Option { return func(c *Config) { c.Logger = l
 
 // WithReranker has r order the best results of recall.
 func WithReranker(r api.Reranker) Option { return func(c *Config) { c.Reranker = r } }
+
+// WithRetention has the monitor erase, day by day, what is older than age. See api.Erasure's Before.
+func WithRetention(age time.Duration) Option { return func(c *Config) { c.Retention = age } }
 
 // WithLedger puts the ledger, or its key, in another place than the default.
 // Fields left empty keep their default.

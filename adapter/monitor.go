@@ -69,7 +69,7 @@ func Open(ctx context.Context, c Config) (*Monitor, error) {
 }
 
 func (m *Monitor) open(ctx context.Context, c Config) error {
-	if min(c.FactTTL, c.ApprovalTTL, c.RunTTL) < 0 || c.RunMemory < 0 {
+	if min(c.FactTTL, c.ApprovalTTL, c.RunTTL, c.Retention) < 0 || c.RunMemory < 0 {
 		return check.Invalid("a lifetime or RunMemory is negative")
 	}
 	g, err := gate.New(c.Policy)
@@ -103,6 +103,9 @@ func (m *Monitor) open(ctx context.Context, c Config) error {
 		return err
 	}
 	m.closers = append(m.closers, m.metrics.Close, m.embedder.Start(ctx, m.Backfill))
+	if c.Retention > 0 {
+		m.closers = append(m.closers, m.audit.Retain(ctx, c.Retention, c.Now))
+	}
 	return nil
 }
 

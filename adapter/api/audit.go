@@ -61,10 +61,13 @@ type Revocation struct {
 	DryRun       bool
 }
 
-// An Erasure names what to forget: exactly one of Memory and Scope.
+// An Erasure names what to forget: a Memory, a Scope, or what is older than Before.
 type Erasure struct {
 	Memory string
 	Scope  string
+	// Before erases by age, in every scope unless one is named. It keeps live facts,
+	// current notes, revocations in force and open approvals.
+	Before time.Time
 	By     string // required, unless DryRun
 	DryRun bool
 }

@@ -97,5 +97,5 @@ func (b *Backend) Delete(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	return b.explain(ctx, b.writer.use(ctx, func(c *conn) error { return c.EmptyLog(ctx) }))
+	return b.explain(ctx, b.writer.use(ctx, func(c *conn) error { return c.Scrub(ctx) }))
 }

@@ -21,7 +21,7 @@ type cache struct {
 	// The first three change under mu. The index always covers the head.
 	head  atomic.Pointer[head] // nil until first needed
 	index atomic.Pointer[index]
-	epoch atomic.Uint64 // counts drops, so that a record read before an erasure is not kept after it
+	epoch atomic.Uint64 // counts erasures, so that a record read before an erasure is not kept after it
 
 	mu      sync.Mutex
 	records *recent[loaded]
@@ -74,6 +74,14 @@ func (c *recent[V]) Put(k int64, v V) {
 	}
 }
 
+func (c *recent[V]) remove(keys []int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, k := range keys {
+		c.lru.Remove(k)
+	}
+}
+
 func (c *recent[V]) clear() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -109,13 +117,16 @@ func (c *cache) advance(h *head, tail []loaded) {
 		tail = tail[int64(len(tail))-(h.size-old.size):]
 	}
 	c.index.Store(c.index.Load().with(tail))
-	if !unbroken || slices.ContainsFunc(tail, isErasure) {
+	if !unbroken {
 		c.epoch.Add(1)
 		c.records.clear()
 		return
 	}
 	for _, r := range tail {
-		c.records.Put(r.Pos, r)
+		if c.records.Put(r.Pos, r); isErasure(r) {
+			c.epoch.Add(1)
+			c.records.remove(r.Targets)
+		}
 	}
 }
 

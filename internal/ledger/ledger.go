@@ -85,6 +85,14 @@ func (l *Ledger) Scrub(ctx context.Context) error {
 	return nil
 }
 
+// Tidy is Scrub where that holds nobody up. On PostgreSQL it leaves the space to autovacuum.
+func (l *Ledger) Tidy(ctx context.Context) error {
+	if !l.db.IsFile {
+		return nil
+	}
+	return l.Scrub(ctx)
+}
+
 func unlock(ctx context.Context, db *store.DB, cfg Config) (*keyring, error) {
 	tables, err := db.Tables(ctx)
 	if err != nil {

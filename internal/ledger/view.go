@@ -222,6 +222,38 @@ func (v *View) Scan(from int64, backward bool) iter.Seq2[*Record, error] {
 	}
 }
 
+// Unerased yields the stored records that are not erased, oldest first, without reading the others.
+func (v *View) Unerased() iter.Seq2[*Record, error] {
+	return func(yield func(*Record, error) bool) {
+		for next := int64(0); next < v.stored; {
+			erased, err := v.l.listed(v.ctx, erasedTag, store.Span{From: next, To: v.stored})
+			var wanted []int64
+			for ; err == nil && next < v.stored && len(wanted) < maxPage; next++ {
+				if len(erased) == 0 || erased[0].Pos != next {
+					wanted = append(wanted, next)
+				} else if erased = erased[1:]; len(erased) == 0 {
+					next++
+					break
+				}
+			}
+			for err == nil && len(wanted) > 0 {
+				var page []loaded
+				page, err = v.l.loadRowsAt(v.ctx, wanted, func(store.Row) {})
+				for _, r := range page {
+					if !r.Erased && !yield(r.Record, nil) {
+						return
+					}
+				}
+				wanted = wanted[len(page):]
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+		}
+	}
+}
+
 func (v *View) scanPage(s store.Span) ([]loaded, error) {
 	next := s.From
 	if s.Backward {

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/ncruces/go-sqlite3"
-
-	"github.com/colorfast/colorfast/internal/wait"
 )
 
 // A Conn is a connection with its prepared statements, for one goroutine at a time.
@@ -181,21 +178,4 @@ func bindCell(s *sqlite3.Stmt, i int, column any, row int) error {
 		return s.BindBlob(i, blob)
 	}
 	return s.BindNull(i)
-}
-
-// EmptyLog empties the write-ahead log, which is all that still holds what was deleted.
-// Writers wait while it waits for readers, so it tries in short spells.
-func (c *Conn) EmptyLog(ctx context.Context) error {
-	const spell = 100 * time.Millisecond
-	if err := c.db.BusyTimeout(spell); err != nil {
-		return err
-	}
-	err := wait.While(ctx, spell/4, isBusy, func() error {
-		_, _, err := c.db.WALCheckpoint("main", sqlite3.CHECKPOINT_TRUNCATE)
-		return err
-	})
-	if isBusy(err) {
-		err = errors.New("a long read by another program keeps deleted text in the write-ahead log; end it and try again")
-	}
-	return errors.Join(err, c.db.BusyTimeout(wait.Patience))
 }

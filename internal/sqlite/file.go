@@ -112,6 +112,14 @@ func (c *Conn) setUp(check func(*Conn) error) error {
 			return err
 		}
 	}
+	// Only a file with no tables yet can take this without being written anew.
+	pages, err := c.Integer(`PRAGMA page_count`)
+	if err == nil && pages == 0 {
+		err = c.Script(`PRAGMA auto_vacuum = INCREMENTAL`)
+	}
+	if err != nil {
+		return err
+	}
 	return c.Script(`PRAGMA journal_mode = WAL; SELECT 1 FROM sqlite_schema`)
 }
 

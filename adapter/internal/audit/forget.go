@@ -29,6 +29,9 @@ func (e *erasure) records() []*ledger.Record {
 // Forget erases a memory or a scope, and what was made from it. Points go before the records
 // that name them, so that after any failure forgetting again finishes the job.
 func (s *Service) Forget(ctx context.Context, q api.Erasure) (api.Impact, error) {
+	if !q.Before.IsZero() {
+		return s.expire(ctx, q)
+	}
 	if check.Blank(q.Memory) == check.Blank(q.Scope) {
 		return api.Impact{}, check.Invalid("name exactly one of a memory and a scope")
 	}

@@ -71,7 +71,7 @@ func (d *Draft) FindOriginal(snap *state.Snapshot) error {
 	if !d.Trust.Vouches() || d.Role == api.RoleUser {
 		return nil
 	}
-	original, err := snap.First(snap.Keys.Text(d.Scope, d.Point.Text), func(*ledger.Record) bool { return true })
+	original, err := snap.FirstEver(snap.Keys.Text(d.Scope, d.Point.Text), func(*ledger.Record) bool { return true })
 	if original != nil {
 		d.copyOf(original, original.Trust)
 	}

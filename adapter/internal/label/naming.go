@@ -58,9 +58,7 @@ func (d *Draft) Originate(keys *state.Keys, mentions []prose.Mention) {
 
 // FirstNamed returns the oldest record of a scope that names a value and that the reader can rely on, or nil.
 func FirstNamed(snap *state.Snapshot, who state.Reader, scope string, value prose.Key) (*ledger.Record, error) {
-	return snap.First(snap.Keys.Named(scope, who.Conversation, value), func(r *ledger.Record) bool {
-		return who.Believes(r) && !snap.Revocations.Revoked(r)
-	})
+	return snap.FirstUnrevoked(snap.Keys.Named(scope, who.Conversation, value), who.Believes)
 }
 
 // Sightings returns the keys that mark the identifiers of a tainted run's own words.

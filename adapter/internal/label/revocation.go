@@ -14,8 +14,16 @@ func (c *Context) Refresh(snap *state.Snapshot) error {
 	if c.Index != nil && c.epoch == snap.Revocations.Epoch {
 		return nil
 	}
+	// What merely expires under an open run stays with it to its end.
+	forgot := false
+	if len(c.Events) > 0 {
+		var err error
+		if forgot, err = snap.ForgotSince(c.epoch); err != nil {
+			return err
+		}
+	}
 	for _, e := range c.Events {
-		if e.Record == nil || e.Record.Pos < 0 {
+		if !forgot || e.Record == nil || e.Record.Pos < 0 {
 			continue
 		}
 		r, err := snap.Get(e.Record.Pos)

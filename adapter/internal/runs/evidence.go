@@ -29,7 +29,7 @@ func earliest(first *gate.Origin, record *ledger.Record) {
 // firstUnder lowers first to the place of the oldest wanted record under some keys.
 func (e evidence) firstUnder(first *gate.Origin, wanted func(*ledger.Record) bool, keys ...ledger.Key) error {
 	for _, key := range slices.Compact(keys) {
-		record, err := e.snap.First(key, wanted)
+		record, err := e.snap.FirstEver(key, wanted)
 		if err != nil {
 			return err
 		}

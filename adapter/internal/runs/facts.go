@@ -38,7 +38,11 @@ func (r *run) showFacts(snap *state.Snapshot, minTrust provenance.Trust) (shown 
 		}
 		// The run derives from it, but gets no text: a fact vouches by the gate's own rules, and never as prose.
 		r.See(snap, label.Event{Record: record, Recalled: true, Text: gate.Text{Origin: label.Origin(record), Trust: provenance.Agent, Elsewhere: true}})
-		shown = append(shown, state.DescribeFact(record))
+		fact, err := snap.DescribeRenewed(record)
+		if err != nil {
+			return nil, err
+		}
+		shown = append(shown, fact)
 	}
 	return shown, nil
 }

@@ -101,5 +101,5 @@ func (snap *Snapshot) live(t term) bool {
 
 // FirstFact returns the oldest fact under a key that is not revoked, live or not. It may be nil.
 func (snap *Snapshot) FirstFact(key ledger.Key) (*ledger.Record, error) {
-	return snap.First(key, func(r *ledger.Record) bool { return r.Kind == ledger.Fact && !snap.Revocations.Revoked(r) })
+	return snap.FirstUnrevoked(key, func(r *ledger.Record) bool { return r.Kind == ledger.Fact })
 }

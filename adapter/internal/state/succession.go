@@ -63,7 +63,10 @@ func (snap *Snapshot) Replaces(fact *ledger.Record) (bool, error) {
 	former, err := snap.First(subjectKey(fact), func(r *ledger.Record) bool {
 		return r.Pos >= since.Pos || earlier(r) && snap.inSlot(r, fact) && r.Detail.Domain == fact.Detail.Domain && !held[r.Detail.Digest]
 	})
-	return former != nil && former.Pos < since.Pos, err
+	if err != nil || former != nil && former.Pos < since.Pos {
+		return err == nil, err
+	}
+	return snap.hadAnotherValue(fact, live, earlier)
 }
 
 // Contested reports whether a fact is a remembered approval, and a domain that does not hold its value

@@ -82,5 +82,10 @@ func (snap *Snapshot) FirstMarked(scope, thread string, m Mark, value prose.Key)
 			first = r
 		}
 	}
-	return first, nil
+	if m != ByStranger {
+		return first, nil
+	}
+	// What an expired trail named is not known, so a stranger may have named anything.
+	expired, err := snap.FirstEver(snap.Keys.trails(scope, thread), func(*ledger.Record) bool { return false })
+	return older(first, expired), err
 }

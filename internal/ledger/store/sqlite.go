@@ -42,7 +42,7 @@ func sqliteDialect(path string, create bool) (*dialect, error) {
 
 type sqliteConn struct{ db *sqlite.Conn }
 
-func (c sqliteConn) scrub(ctx context.Context) error { return c.db.EmptyLog(ctx) }
+func (c sqliteConn) scrub(ctx context.Context) error { return c.db.Scrub(ctx) }
 
 func (c sqliteConn) lost() bool { return false }
 

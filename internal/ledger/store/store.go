@@ -60,6 +60,7 @@ var Wrap func(url string, c Conn) Conn
 // A DB is an open database. Each read of its Reader sees all that was committed before it.
 type DB struct {
 	Reader
+	IsFile          bool
 	readers, writer *puddle.Pool[Conn]
 }
 
@@ -89,7 +90,7 @@ func Open(url string, create bool) (*DB, error) {
 			return Wrap(url, c), err
 		}
 	}
-	db := new(DB)
+	db := &DB{IsFile: IsFile(url)}
 	db.Reader = Reader{d, db.read}
 	config := puddle.Config[Conn]{Constructor: d.dial, Destructor: Conn.close, MaxSize: 1}
 	if db.writer, err = puddle.NewPool(&config); err != nil {

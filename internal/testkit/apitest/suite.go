@@ -36,7 +36,7 @@ func Policy() gate.Policy {
 // policy and a lexical embedder. The suite closes it.
 func Run(t *testing.T, open func(t *testing.T, p gate.Policy) api.Monitor) {
 	tests := map[string]func(Host){}
-	for _, group := range []map[string]func(Host){runTests, storeTests, noteTests, approvalTests, resumeTests, queueTests, queryTests, auditTests, forgetTests} {
+	for _, group := range []map[string]func(Host){runTests, storeTests, noteTests, approvalTests, resumeTests, queueTests, queryTests, auditTests, forgetTests, retentionTests} {
 		maps.Copy(tests, group)
 	}
 	for _, name := range slices.Sorted(maps.Keys(tests)) {

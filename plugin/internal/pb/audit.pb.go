@@ -432,6 +432,7 @@ type Erasure struct {
 	Scope         string                 `protobuf:"bytes,2,opt,name=scope" json:"scope,omitempty"`
 	By            string                 `protobuf:"bytes,3,opt,name=by" json:"by,omitempty"`
 	DryRun        bool                   `protobuf:"varint,4,opt,name=dry_run,json=dryRun" json:"dry_run,omitempty"`
+	Before        *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=before" json:"before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -492,6 +493,13 @@ func (x *Erasure) GetDryRun() bool {
 		return x.DryRun
 	}
 	return false
+}
+
+func (x *Erasure) GetBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Before
+	}
+	return nil
 }
 
 type Impact struct {
@@ -1005,12 +1013,13 @@ const file_colorfast_audit_proto_rawDesc = "" +
 	"\x05until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x0e\n" +
 	"\x02by\x18\a \x01(\tR\x02by\x12\x16\n" +
 	"\x06reason\x18\b \x01(\tR\x06reason\x12\x17\n" +
-	"\adry_run\x18\t \x01(\bR\x06dryRun\"`\n" +
+	"\adry_run\x18\t \x01(\bR\x06dryRun\"\x94\x01\n" +
 	"\aErasure\x12\x16\n" +
 	"\x06memory\x18\x01 \x01(\tR\x06memory\x12\x14\n" +
 	"\x05scope\x18\x02 \x01(\tR\x05scope\x12\x0e\n" +
 	"\x02by\x18\x03 \x01(\tR\x02by\x12\x17\n" +
-	"\adry_run\x18\x04 \x01(\bR\x06dryRun\"\x9e\x01\n" +
+	"\adry_run\x18\x04 \x01(\bR\x06dryRun\x122\n" +
+	"\x06before\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x06before\"\x9e\x01\n" +
 	"\x06Impact\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bmemories\x18\x02 \x03(\tR\bmemories\x12\x14\n" +
@@ -1099,34 +1108,35 @@ var file_colorfast_audit_proto_depIdxs = []int32{
 	14, // 5: colorfast.plugin.v2.LogQuery.until:type_name -> google.protobuf.Timestamp
 	14, // 6: colorfast.plugin.v2.Revocation.since:type_name -> google.protobuf.Timestamp
 	14, // 7: colorfast.plugin.v2.Revocation.until:type_name -> google.protobuf.Timestamp
-	0,  // 8: colorfast.plugin.v2.Impact.actions:type_name -> colorfast.plugin.v2.Entry
-	15, // 9: colorfast.plugin.v2.EntriesReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 10: colorfast.plugin.v2.EntriesReply.value:type_name -> colorfast.plugin.v2.Entry
-	15, // 11: colorfast.plugin.v2.ImpactReply.error:type_name -> colorfast.plugin.v2.Error
-	4,  // 12: colorfast.plugin.v2.ImpactReply.value:type_name -> colorfast.plugin.v2.Impact
-	15, // 13: colorfast.plugin.v2.CheckpointReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 14: colorfast.plugin.v2.CheckpointReply.value:type_name -> colorfast.plugin.v2.Checkpoint
-	15, // 15: colorfast.plugin.v2.ReportReply.error:type_name -> colorfast.plugin.v2.Error
-	7,  // 16: colorfast.plugin.v2.ReportReply.value:type_name -> colorfast.plugin.v2.Report
-	16, // 17: colorfast.plugin.v2.Audit.Why:input_type -> colorfast.plugin.v2.Ref
-	1,  // 18: colorfast.plugin.v2.Audit.Log:input_type -> colorfast.plugin.v2.LogQuery
-	2,  // 19: colorfast.plugin.v2.Audit.Revoke:input_type -> colorfast.plugin.v2.Revocation
-	17, // 20: colorfast.plugin.v2.Audit.Lift:input_type -> colorfast.plugin.v2.Signed
-	3,  // 21: colorfast.plugin.v2.Audit.Forget:input_type -> colorfast.plugin.v2.Erasure
-	18, // 22: colorfast.plugin.v2.Audit.Checkpoint:input_type -> colorfast.plugin.v2.Empty
-	6,  // 23: colorfast.plugin.v2.Audit.Verify:input_type -> colorfast.plugin.v2.Verification
-	8,  // 24: colorfast.plugin.v2.Audit.Why:output_type -> colorfast.plugin.v2.EntriesReply
-	8,  // 25: colorfast.plugin.v2.Audit.Log:output_type -> colorfast.plugin.v2.EntriesReply
-	9,  // 26: colorfast.plugin.v2.Audit.Revoke:output_type -> colorfast.plugin.v2.ImpactReply
-	19, // 27: colorfast.plugin.v2.Audit.Lift:output_type -> colorfast.plugin.v2.Reply
-	9,  // 28: colorfast.plugin.v2.Audit.Forget:output_type -> colorfast.plugin.v2.ImpactReply
-	10, // 29: colorfast.plugin.v2.Audit.Checkpoint:output_type -> colorfast.plugin.v2.CheckpointReply
-	11, // 30: colorfast.plugin.v2.Audit.Verify:output_type -> colorfast.plugin.v2.ReportReply
-	24, // [24:31] is the sub-list for method output_type
-	17, // [17:24] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	14, // 8: colorfast.plugin.v2.Erasure.before:type_name -> google.protobuf.Timestamp
+	0,  // 9: colorfast.plugin.v2.Impact.actions:type_name -> colorfast.plugin.v2.Entry
+	15, // 10: colorfast.plugin.v2.EntriesReply.error:type_name -> colorfast.plugin.v2.Error
+	0,  // 11: colorfast.plugin.v2.EntriesReply.value:type_name -> colorfast.plugin.v2.Entry
+	15, // 12: colorfast.plugin.v2.ImpactReply.error:type_name -> colorfast.plugin.v2.Error
+	4,  // 13: colorfast.plugin.v2.ImpactReply.value:type_name -> colorfast.plugin.v2.Impact
+	15, // 14: colorfast.plugin.v2.CheckpointReply.error:type_name -> colorfast.plugin.v2.Error
+	5,  // 15: colorfast.plugin.v2.CheckpointReply.value:type_name -> colorfast.plugin.v2.Checkpoint
+	15, // 16: colorfast.plugin.v2.ReportReply.error:type_name -> colorfast.plugin.v2.Error
+	7,  // 17: colorfast.plugin.v2.ReportReply.value:type_name -> colorfast.plugin.v2.Report
+	16, // 18: colorfast.plugin.v2.Audit.Why:input_type -> colorfast.plugin.v2.Ref
+	1,  // 19: colorfast.plugin.v2.Audit.Log:input_type -> colorfast.plugin.v2.LogQuery
+	2,  // 20: colorfast.plugin.v2.Audit.Revoke:input_type -> colorfast.plugin.v2.Revocation
+	17, // 21: colorfast.plugin.v2.Audit.Lift:input_type -> colorfast.plugin.v2.Signed
+	3,  // 22: colorfast.plugin.v2.Audit.Forget:input_type -> colorfast.plugin.v2.Erasure
+	18, // 23: colorfast.plugin.v2.Audit.Checkpoint:input_type -> colorfast.plugin.v2.Empty
+	6,  // 24: colorfast.plugin.v2.Audit.Verify:input_type -> colorfast.plugin.v2.Verification
+	8,  // 25: colorfast.plugin.v2.Audit.Why:output_type -> colorfast.plugin.v2.EntriesReply
+	8,  // 26: colorfast.plugin.v2.Audit.Log:output_type -> colorfast.plugin.v2.EntriesReply
+	9,  // 27: colorfast.plugin.v2.Audit.Revoke:output_type -> colorfast.plugin.v2.ImpactReply
+	19, // 28: colorfast.plugin.v2.Audit.Lift:output_type -> colorfast.plugin.v2.Reply
+	9,  // 29: colorfast.plugin.v2.Audit.Forget:output_type -> colorfast.plugin.v2.ImpactReply
+	10, // 30: colorfast.plugin.v2.Audit.Checkpoint:output_type -> colorfast.plugin.v2.CheckpointReply
+	11, // 31: colorfast.plugin.v2.Audit.Verify:output_type -> colorfast.plugin.v2.ReportReply
+	25, // [25:32] is the sub-list for method output_type
+	18, // [18:25] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_colorfast_audit_proto_init() }

@@ -75,14 +75,17 @@ func (a *app) lift() *cobra.Command {
 func (a *app) forget() *cobra.Command {
 	var e api.Erasure
 	cmd := &cobra.Command{
-		Use:   "forget (MEMORY | --scope SCOPE)",
-		Short: "Erase a memory or a whole user, for good",
+		Use:   "forget (MEMORY | --scope SCOPE | --before TIME)",
+		Short: "Erase a memory, a whole user or all that is old, for good",
 		Long: `Forget erases content, vectors, summaries made from them and kept arguments. The log
-still verifies. It cannot be undone, and it does not reach backups.`,
-		Example: "  colorfast forget --scope ana --dry-run\n  colorfast forget 0198c5d2-7a3e-7c41-9b1f-5e2d8a6c4f10",
+still verifies. It cannot be undone, and it does not reach backups.
+
+With --before it erases by age, in every scope or in one, and gives the space back. Live facts,
+current notes, revocations in force and open approvals stay.`,
+		Example: "  colorfast forget --scope ana --dry-run\n  colorfast forget --before 365d\n  colorfast forget 0198c5d2-7a3e-7c41-9b1f-5e2d8a6c4f10",
 		Args: func(cmd *cobra.Command, args []string) error {
-			if !exactlyOne(args, e.Scope) {
-				return usagef("name exactly one of MEMORY and --scope")
+			if byAge := !e.Before.IsZero() && len(args) == 0; !byAge && !exactlyOne(args, e.Scope) {
+				return usagef("name exactly one of MEMORY and --scope, or a time with --before")
 			}
 			return nil
 		},
@@ -96,6 +99,10 @@ still verifies. It cannot be undone, and it does not reach backups.`,
 		}),
 	}
 	cmd.Flags().StringVar(&e.Scope, "scope", "", "everything of this `SCOPE`, such as a user")
+	cmd.Flags().Func("before", "what is older than this `TIME`: 2026-03-01, or an age such as 365d", func(s string) (err error) {
+		e.Before, err = parseTime(s, false)
+		return err
+	})
 	byFlag(cmd, &e.By)
 	dryRunFlag(cmd, &e.DryRun)
 	return cmd

@@ -48,9 +48,10 @@ type ledgerKeys struct {
 }
 
 type lifetimes struct {
-	Fact     duration `yaml:"fact"`
-	Approval duration `yaml:"approval"`
-	Run      duration `yaml:"run"`
+	Fact      duration `yaml:"fact"`
+	Approval  duration `yaml:"approval"`
+	Run       duration `yaml:"run"`
+	Retention duration `yaml:"retention"`
 }
 
 // invalid marks a mistake in the operator's files, so that a plugin's host sees api.ErrInvalid.

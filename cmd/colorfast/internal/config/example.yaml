@@ -27,4 +27,5 @@ lifetimes:                     # for the plugin
   fact: 30d                    # a tool's facts
   approval: 7d                 # a held call
   run: 1h                      # an idle run
+  retention: 730d              # text, arguments and value digests; left out, for ever
 log: warn                      # debug, info, warn, error or off

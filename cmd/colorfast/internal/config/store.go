@@ -39,6 +39,9 @@ func (c *Config) Open(ctx context.Context, needs Needs, log zerolog.Logger) (*ad
 		Ledger: c.ledger(create), Dimensions: needs.Dimensions, Logger: log,
 		FactTTL: time.Duration(c.Lifetimes.Fact), ApprovalTTL: time.Duration(c.Lifetimes.Approval), RunTTL: time.Duration(c.Lifetimes.Run),
 	}
+	if needs.Policy && needs.Create { // the plugin; no other command erases unasked
+		m.Retention = time.Duration(c.Lifetimes.Retention)
+	}
 	var err error
 	if needs.Policy && c.Policy == "" {
 		log.Warn().Msg("the configuration file sets no policy, so every call will be held")
