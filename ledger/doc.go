@@ -24,7 +24,7 @@
 // without that hash. If n is not 0, the scope stood n bytes into the lists, and is left out there.
 //
 // Detail is compact JSON, in which 0xc0 and 16 bytes stand for their base64 in quotes, 0xc1 and
-// 16 bytes for their UUID in quotes, and 0x01 to 0x1f and 0xf5 to 0xfc for the phrases
+// 16 bytes for their UUID in quotes, and 0x01 to 0x1f and 0xf5 to 0xff for the phrases
 // in internal/ledger/detail.go.
 //
 // K(purpose) is 32 bytes of HKDF-SHA256 of the ledger's key, with the ledger's ID as salt

@@ -36,7 +36,7 @@ var groups = []struct {
 	{"decision", decisions}, {"action", actions}, {"writers", writers}, {"large", largeLedger},
 	{"qdrant-search", qdrantSearch}, {"qdrant-add", qdrantAdd}, {"mem0", versusMem0}, {"embedded", embeddedSearch},
 	{"plugin", pluginCalls}, {"turn", turns}, {"rules", rules}, {"growth", growth}, {"result", results},
-	{"holds", heldCalls},
+	{"holds", heldCalls}, {"age", ageing},
 }
 
 func main() {
@@ -44,7 +44,7 @@ func main() {
 		return
 	}
 	b := &bench{ctx: context.Background()}
-	only := flag.String("only", "", "run the groups that match this `regexp`: decision, action, writers, large, qdrant-search, qdrant-add, mem0, embedded, plugin, turn, rules, growth, result, holds")
+	only := flag.String("only", "", "run the groups that match this `regexp`: decision, action, writers, large, qdrant-search, qdrant-add, mem0, embedded, plugin, turn, rules, growth, result, holds, age")
 	seed := flag.Uint64("seed", 1, "the seed of all inputs")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to `file`")
 	flag.IntVar(&b.shrink, "shrink", 1, "divide every size and count by `n`, for a quick look")

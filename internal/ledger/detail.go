@@ -26,7 +26,8 @@ var phrases = [256]string{
 	0x1d: `","outcome":"allow","reason":"trusted sources vouch for its values`,
 	0x1e: `","outcome":"allow","reason":"the run is clean`, 0x1f: `","risk":"effect`,
 	0xf5: `","risk":"purchase`, 0xf6: `"findings":[`, 0xf7: `"values":[`, 0xf8: `{"arg":"`, 0xf9: `","problem":"`,
-	0xfa: `"digest":`, 0xfb: `\":\"`, 0xfc: `\",\"`,
+	0xfa: `"digest":`, 0xfb: `\":\"`, 0xfc: `\",\"`, 0xfd: `","request":`, 0xfe: `"orders":true}`,
+	0xff: `","step":"outcome","input":"The tool returned.`,
 }
 
 // phraseCodes lists the codes of the phrases by their fourth byte.
