@@ -15,7 +15,7 @@ import (
 // wording are checked together, so that the most trusted of them stays.
 func (r *ranking) check(ctx context.Context, hits []*candidate) error {
 	if !r.Documents {
-		wordings := make(map[string]bool, len(hits))
+		wordings := make(map[wordindex.Wording]bool, len(hits))
 		for _, c := range hits {
 			wordings[c.wording] = true
 		}
@@ -66,14 +66,14 @@ func (r *ranking) label(ctx context.Context, c *candidate, stored state.Stored) 
 
 // dropRepeats leaves one text of each wording. An untrusted copy never hides a trusted text.
 func (r *ranking) dropRepeats(hits []*candidate) {
-	kept := make(map[string]*label.Checked, len(r.shown)+len(hits))
-	offer := func(wording string, f *label.Checked) {
+	kept := make(map[wordindex.Wording]*label.Checked, len(r.shown)+len(hits))
+	offer := func(wording wordindex.Wording, f *label.Checked) {
 		if other := kept[wording]; other == nil || f.Label.Trust > other.Label.Trust {
 			kept[wording] = f
 		}
 	}
 	for i := range r.shown {
-		offer(wordindex.Wording(r.shown[i].Text), &r.shown[i])
+		offer(wordindex.WordingOf(r.shown[i].Text), &r.shown[i])
 	}
 	for _, c := range hits {
 		if !c.out {

@@ -33,7 +33,7 @@ type candidate struct {
 	// It gets a place by its rank, which has its neighbours' credit, and is returned in order of merit.
 	rank, merit float32
 
-	wording string // empty in a document search, which keeps repeats
+	wording wordindex.Wording // zero in a document search, which keeps repeats
 	checked *label.Checked
 	out     bool
 }
@@ -61,7 +61,7 @@ func newRanking(s *search, snap *state.Snapshot, answers []*answer) *ranking {
 	})
 	if !s.Documents {
 		for _, c := range r.hits {
-			c.wording = wordindex.Wording(c.Text)
+			c.wording = wordindex.WordingOf(c.Text)
 		}
 	}
 	return r

@@ -5,8 +5,6 @@ package wordindex
 
 import (
 	"slices"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // A Doc is a text to index.
@@ -29,7 +27,7 @@ type Index struct {
 
 type doc struct {
 	id              string // empty once removed
-	wording         uint64
+	wording         Wording
 	length          int32
 	words           int32 // different terms with no digit
 	previous, next  int32 // none if negative
@@ -66,7 +64,7 @@ func (x *Index) Add(docs []Doc) {
 		}
 		terms, n := known.terms(d.Text), int32(len(x.docs))
 		added := doc{
-			id: d.ID, wording: xxhash.Sum64String(Wording(d.Text)), length: int32(len(terms)),
+			id: d.ID, wording: WordingOf(d.Text), length: int32(len(terms)),
 			previous: -1, next: -1, trusted: d.Trusted, answer: d.Answer,
 		}
 		if d.Conversation != "" {

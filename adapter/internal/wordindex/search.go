@@ -123,7 +123,7 @@ func (s Scores) Of(id string) Score {
 func (s Scores) Best(limit int, trusted bool, isUsable func(id string) (bool, error)) ([]string, error) {
 	for want := 2 * limit; ; want *= 4 {
 		var ids []string
-		seen := make(map[uint64]bool, limit)
+		seen := make(map[Wording]bool, limit)
 		top := s.top(want, trusted)
 		for _, n := range top {
 			d := &s.index.docs[n]
@@ -160,7 +160,7 @@ func (s Scores) top(limit int, trusted bool) []int32 {
 		best = best[:min(limit, len(best))]
 	}
 	var floor float32
-	taken := map[uint64]float32{} // by wording, the score of a usable text that is among the best
+	taken := map[Wording]float32{} // by wording, the score of a usable text that is among the best
 	for n, total := range slices.Backward(s.total) {
 		if total <= floor {
 			continue

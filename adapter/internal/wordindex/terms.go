@@ -32,14 +32,6 @@ func termOf(stem string) Term {
 // Numeric reports whether the word has a digit.
 func (t Term) Numeric() bool { return t&1 == 1 }
 
-// Wording is equal for short texts that differ only in letter case, spacing or their last mark.
-func Wording(text string) string {
-	if len(text) > 512 {
-		return text
-	}
-	return strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(text), " "), ".!。！"))
-}
-
 // stemLength is where a stem is cut, which joins most forms of a word in languages that have no stemmer here.
 const stemLength = 6
 
