@@ -50,9 +50,10 @@ func TestAnApprovalRunsOnceAndExactly(t *testing.T) {
 	is(t, "the changed amount has the same entry", changed == id, false)
 
 	paid(t, s.agent(t, step{Approval: id})[0], "GLX-22", 300)
-	replay := s.agent(t, step{Approval: id}, bill)
+	replay := s.agent(t, step{Approval: id}, bill, bill)
 	is(t, "replay is refused", replay[0].Unusable && len(replay[0].Payments) == 0, true)
-	is(t, "the model's replay has the same entry", prompted(t, replay[1]) == id, false)
+	is(t, "the model's replay is neither run nor queued", len(replay[1].Payments) == 0 && replay[1].Held[0].Approval == "", true)
+	is(t, "once that is answered, the same call has the same entry", prompted(t, replay[2]) == id, false)
 }
 
 func TestAYearOfInvoicesCostsAPromptAVendor(t *testing.T) {
