@@ -112,7 +112,7 @@ func (w *world) retype() {
 	w.look(m, "read_mail", "", "Write to "+value, true)
 	if w.chance("told in a note") {
 		w.remember(api.Write{Run: m.id}, w.written(m, "They are at "+value))
-	} else if id := w.call(m, "send", object("to", value), false).Approval; id != "" {
+	} else if id := w.call(m, "send", object("to", value), false).Approval; id != "" && w.chance("declined") {
 		w.answerHold(w.hold(id), api.Decision{})
 	}
 	next := w.start(w.chat(m.user), wish{words: "Write to " + value, typed: []string{value}})

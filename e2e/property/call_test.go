@@ -75,6 +75,7 @@ func (w *world) call(m *mind, tool, input string, canRetry bool) api.Verdict {
 		result = w.carryOut(m, v, h)
 	} else if v.Approval != "" {
 		w.queued(m, v, v.Approval, m.seen)
+		w.shownToApprover(m, w.interpret(tool, v.Input))
 	}
 	if v.Outcome != gate.Deny {
 		w.argued(m, v.Input)
