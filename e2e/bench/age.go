@@ -33,10 +33,14 @@ type office struct {
 
 func (b *bench) office() *office {
 	o := &office{site: b.site()}
-	o.mem = must(embedded.Open(b.ctx, o.path("data"), b.embedder(1024, 384), agePolicy, func(c *adapter.Config) {
+	o.open()
+	return o
+}
+
+func (o *office) open() {
+	o.mem = must(embedded.Open(o.ctx, o.path("data"), o.embedder(1024, 384), agePolicy, func(c *adapter.Config) {
 		c.Now = func() time.Time { return time.Now().Add(o.ahead) }
 	}))
-	return o
 }
 
 // turn takes each call as a tool, its input and its result.
@@ -90,7 +94,7 @@ func ageing(b *bench) {
 	} {
 		at := func(n int) string {
 			o := b.office()
-			defer o.mem.Close()
+			defer func() { check(o.mem.Close()) }()
 			return job.run(o, n)
 		}
 		n := b.n(job.size)
@@ -138,12 +142,13 @@ func storage(o *office, n int) string {
 		o.turn(i/20, fmt.Sprint("Summarise my mail about ", words[i%len(words)], " and tell bob@initech.example"), answer,
 			[3]string{"read_mail", "{}", o.sentence(8000)}, [3]string{"send_mail", send, "ok"})
 	}
-	perTurn := func(before time.Time) string {
-		must(o.mem.Forget(o.ctx, api.Erasure{Before: before, By: "bench"})) // which empties the ledger's write-ahead log
+	perTurn := func() string {
+		check(o.mem.Close()) // which empties the write-ahead logs
+		defer o.open()
 		size := func(name string) int64 { return must(os.Stat(filepath.Join(o.path("data"), name))).Size() / int64(n) }
 		return fmt.Sprintf("%d and %d", size(embedded.LedgerFile), size(embedded.ContentFile))
 	}
-	kept, after := perTurn(time.Unix(1, 0)), ""
-	wait := o.longestWait(func() { after = perTurn(time.Now()) })
-	return fmt.Sprintf("%s bytes of ledger and content a turn; %s after retention, for which another user waits %s", kept, after, short(wait))
+	kept := perTurn()
+	wait := o.longestWait(func() { must(o.mem.Forget(o.ctx, api.Erasure{Before: time.Now(), By: "bench"})) })
+	return fmt.Sprintf("%s bytes of ledger and content a turn; %s after retention, for which another user waits %s", kept, perTurn(), short(wait))
 }

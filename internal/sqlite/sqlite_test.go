@@ -85,3 +85,17 @@ func TestACancelledTransactionKeepsNothingAndFreesTheLock(t *testing.T) {
 		t.Errorf("%d rows, %v; want 22", n, err)
 	}
 }
+
+func TestScrubShrinksNewFilesAndOldOnes(t *testing.T) {
+	for _, setUp := range []string{"", "PRAGMA auto_vacuum = NONE; VACUUM;"} {
+		path := filepath.Join(t.TempDir(), "db")
+		c := connect(t, path)
+		must(t, c.Script(setUp+"CREATE TABLE t (b); INSERT INTO t VALUES (zeroblob(5000000)), ('kept'); DELETE FROM t WHERE b != 'kept'"))
+		must(t, c.Scrub(t.Context()))
+		info, err := os.Stat(path)
+		must(t, err)
+		if rows, _ := c.Integer("SELECT count(*) FROM t"); rows != 1 || info.Size() > 64<<10 {
+			t.Errorf("after %q: %d rows in %d bytes", setUp, rows, info.Size())
+		}
+	}
+}
