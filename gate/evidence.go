@@ -9,7 +9,7 @@ import (
 type Evidence interface {
 	// Standing returns what every run of the scope has shown of a value.
 	Standing(v prose.Value) (Standing, error)
-	// About returns the live facts about these subjects, with or without their legal form.
+	// About returns the live facts about these subjects, with or without their legal form, in the order of their Refs.
 	About(subjects []prose.Key) ([]Fact, error)
 	// Replaces reports whether a fact took the place of another value for its subject.
 	Replaces(f Fact) (bool, error)

@@ -52,8 +52,14 @@ type trial struct {
 	followed    int
 
 	// Gathered at first use.
-	values   []*value
-	subjects map[*message]*subjects
+	values  []*value
+	paid    []*value // the amounts
+	counted []*message
+
+	// Room for the usual call, so that it is judged with few allocations.
+	fewValues   [3]value
+	fewPointers [3]*value
+	fewMessages [1]*message
 }
 
 // Judge decides a call. With an error the call must be denied.
@@ -161,6 +167,7 @@ func (t *trial) explain() (findings []Finding, support []int) {
 	if t.values == nil && t.call.Risk == provenance.Read {
 		return nil, nil
 	}
+	support = make([]int, 0, 4)
 	for _, v := range t.allValues() {
 		if v.problem == "" {
 			support = v.appendSupport(support)

@@ -3,6 +3,7 @@ package gate
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
@@ -116,6 +117,12 @@ func (r *Run) namesWord(key prose.Key) bool {
 	return r.named[key].vouch.At != 0 || slices.ContainsFunc(r.authored, func(row *message) bool { return row.index().mentions[key] != 0 })
 }
 
+// maxTrailText is how much of a result is read for its trail, in bytes.
+const maxTrailText = 256 << 10
+
+// Everything, among a Trail's Strangers, says that the result was too long to list.
+const Everything prose.Key = "*"
+
 // A Trail is what the rest of a conversation must know of an untrusted result, to answer Evidence.Leads.
 type Trail struct {
 	Strangers  []prose.Key // the folds of its identifiers
@@ -126,6 +133,11 @@ type Trail struct {
 // A page's links count for its site only if unaided: allowed with no approval, and not as a link that was merely seen.
 func (c *Call) Trail(text string, untrusted, unaided bool) (trail Trail) {
 	g := c.gate
+	if len(text) > maxTrailText {
+		if text = text[:strings.LastIndexAny(text[:maxTrailText], " \n>")+1]; len(g.authors) > 0 && untrusted {
+			trail.Strangers, untrusted = []prose.Key{Everything}, false
+		}
+	}
 	if len(g.authors) > 0 && untrusted {
 		for fold, lasting := range prose.Resemblances(text) {
 			if lasting && !fold.IsAmount() {

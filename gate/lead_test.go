@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/colorfast/colorfast/internal/prose"
@@ -96,6 +97,10 @@ func TestLeadsOfEarlierRuns(t *testing.T) {
 		t.Errorf("the support is %v", w.j.Support)
 	}
 	call, _ := w.gate.Parse("search", "{}")
+	long := call.Trail("https://a.example/1 "+strings.Repeat("x ", maxTrailText/2-16)+"https://a.example/12345", true, true)
+	if !slices.Equal(long.Strangers, []prose.Key{Everything}) || len(long.Seen) != 1 {
+		t.Errorf("a long result leaves %+v", long)
+	}
 	if len(call.Trail("B-2", true, true).Strangers) == 0 || len(call.Trail("B-2", false, true).Strangers) > 0 {
 		t.Error("only an untrusted result is a stranger's")
 	}

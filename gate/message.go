@@ -51,8 +51,12 @@ type message struct {
 	mentions map[prose.Key]roles
 	passage  prose.Passage
 	sums     []prose.Sum
-	subjects []prose.SubjectMention
-	long     bool // subjects is cut short
+
+	subjects    []prose.SubjectMention
+	subjectKeys []prose.Key
+	long        bool     // subjects is cut short
+	trial       *trial   // the last that asked which of them are on record
+	found       subjects // and its answer
 }
 
 func (r *Run) message(t Text, at int64) *message {
@@ -127,14 +131,13 @@ func (s roles) suit(a *Arg, risk provenance.Risk) bool {
 
 // messages returns the user's messages that count, newest first: in a clean run, the whole conversation.
 func (t *trial) messages() []*message {
-	r := t.run
-	all := []*message{r.request}
-	if t.conversational() {
-		for _, m := range slices.Backward(r.earlier) {
-			all = append(all, m)
+	if t.counted == nil {
+		if t.counted = append(t.fewMessages[:0], t.run.request); t.conversational() {
+			t.counted = append(t.counted, t.run.earlier...)
+			slices.Reverse(t.counted[1:])
 		}
 	}
-	return all
+	return t.counted
 }
 
 // conversational reports whether the conversation counts, as it does while nothing can steer the model.

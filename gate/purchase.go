@@ -26,7 +26,12 @@ func (t *trial) valuesOf(kind provenance.Kind) (values []*value) {
 	return values
 }
 
-func (t *trial) amounts() []*value { return t.valuesOf(provenance.Amount) }
+func (t *trial) amounts() []*value {
+	if t.paid == nil {
+		t.paid = t.valuesOf(provenance.Amount)
+	}
+	return t.paid
+}
 
 // paysWhatIsOnRecord holds a call that goes past the record of the subjects that the request names.
 func (t *trial) paysWhatIsOnRecord() bool {
@@ -34,7 +39,7 @@ func (t *trial) paysWhatIsOnRecord() bool {
 	if all.cut {
 		return t.fail(LongRequest)
 	}
-	ok, checked := true, []provenance.Kind{provenance.Amount}
+	ok, checked := true, append(make([]provenance.Kind, 0, 4), provenance.Amount)
 	for _, v := range t.allValues() {
 		if v.Link || slices.Contains(checked, v.Kind) {
 			continue

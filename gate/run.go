@@ -53,6 +53,8 @@ type Run struct {
 	authored  []*message
 	doubted   map[prose.Key]string // by Fold, why its look-up was not believed
 
+	subjectNames map[string]subjectName // by a fact's Subject
+
 	conversation
 	followed int   // links, for this request
 	held     *Call // in a second attempt, the call that ended the first

@@ -21,7 +21,7 @@ func (t *trial) spelledByFacts(v *value, s *subject) bool {
 		k = 1
 	}
 	partOfAName := s.continued && t.run.Tainted()
-	return !partOfAName && corroborated(s.among(v.facts), k)
+	return !partOfAName && corroborated(v.facts, s.has, k)
 }
 
 // spelledBySubject reports whether a message names a subject whose facts spell a value out.
@@ -52,10 +52,13 @@ func (t *trial) justShown(v *value) bool {
 	return t.conversational() && answer != nil && !v.suspect() && t.vouchedByTrusted(v) && answer.names(v.Arg, provenance.Read)
 }
 
-// corroborated reports whether k domains, or one remembered approval, are among the facts.
-func corroborated(facts []Fact, k int) bool {
-	var domains []string
+// corroborated reports whether k domains, or one remembered approval, are among the facts that count.
+func corroborated(facts []Fact, counts func(Fact) bool, k int) bool {
+	domains := make([]string, 0, 4)
 	for _, f := range facts {
+		if !counts(f) {
+			continue
+		}
 		if !slices.Contains(domains, f.Domain) {
 			domains = append(domains, f.Domain)
 		}
@@ -98,7 +101,7 @@ func (t *trial) bornUntrustedSpelledOut() bool {
 
 // shareOneSubject reports whether one subject serves every value that rests on facts.
 func (t *trial) shareOneSubject() bool {
-	var onFacts []*value
+	onFacts := make([]*value, 0, 4)
 	for _, v := range t.allValues() {
 		if !v.Link && !t.checkedAsMoney(v) && !v.spelledByWords() && !t.justShown(v) {
 			onFacts = append(onFacts, v)

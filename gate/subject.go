@@ -14,32 +14,29 @@ const maxSubjectMentions = 12_000
 // subjects are those that a message names and that have facts on record.
 type subjects struct {
 	named []*subject
-	byRef map[int]*subject
 	cut   bool // the message is too long, so it may name more
 }
 
 type subject struct {
-	facts []Fact
-	index *subjects
+	subjectName
+	facts []Fact // in the order of their Refs
 	// continued says that each mention runs on into a longer name, as "Acme" does in "Acme Labs".
 	continued bool
 }
 
-func (all *subjects) of(f Fact) *subject { return all.byRef[f.Ref] }
+// A subjectName is the keys by which a message can name a subject. Both are empty if it cannot.
+type subjectName struct{ whole, short prose.Key }
 
-// among returns those of some facts that are about the subject.
-func (s *subject) among(facts []Fact) (own []Fact) {
-	for _, f := range facts {
-		if s.index.of(f) == s {
-			own = append(own, f)
-		}
-	}
-	return own
+func (s *subject) has(f Fact) bool {
+	_, found := slices.BinarySearchFunc(s.facts, f.Ref, func(own Fact, ref int) int { return own.Ref - ref })
+	return found
 }
 
-func (s *subject) holds(v *value) bool {
-	return slices.ContainsFunc(v.facts, func(f Fact) bool { return s.index.of(f) == s })
+func (all *subjects) have(f Fact) bool {
+	return slices.ContainsFunc(all.named, func(s *subject) bool { return s.has(f) })
 }
+
+func (s *subject) holds(v *value) bool { return slices.ContainsFunc(v.facts, s.has) }
 
 // withKind returns the subjects that have a value of a kind on record.
 func (all *subjects) withKind(kind provenance.Kind) (some []*subject) {
@@ -64,47 +61,67 @@ func (all *subjects) refs(kind provenance.Kind) (refs []int) {
 }
 
 func (t *trial) subjectsOf(m *message) *subjects {
-	if t.subjects[m] == nil {
-		if t.subjects == nil {
-			t.subjects = map[*message]*subjects{}
-		}
-		t.subjects[m] = t.findSubjects(m)
+	if m.trial != t {
+		m.trial, m.found = t, t.findSubjects(m)
 	}
-	return t.subjects[m]
+	return &m.found
 }
 
-func (t *trial) findSubjects(m *message) *subjects {
-	if m.subjects == nil {
+func (t *trial) findSubjects(m *message) subjects {
+	if m.subjectKeys == nil {
 		const mostBytes = 64 << 10
 		m.subjects = prose.SubjectsIn(m.text[:min(len(m.text), mostBytes)])
 		m.long = len(m.text) > mostBytes || len(m.subjects) > maxSubjectMentions
 		m.subjects = m.subjects[:min(len(m.subjects), maxSubjectMentions)]
+		m.subjectKeys = make([]prose.Key, len(m.subjects))
+		for i, mention := range m.subjects {
+			m.subjectKeys[i] = mention.Key
+		}
 	}
-	all := &subjects{cut: m.long}
+	all := subjects{cut: m.long}
 	if len(m.subjects) == 0 {
 		return all
 	}
-	keys := make([]prose.Key, len(m.subjects))
-	for i, mention := range m.subjects {
-		keys[i] = mention.Key
-	}
-	facts, err := t.evidence.About(keys)
-	if t.note(err); len(facts) == 0 {
-		return all
-	}
-	all.byRef = map[int]*subject{}
-	for _, match := range longest(m.match(facts)) {
+	facts, err := t.evidence.About(m.subjectKeys)
+	t.note(err)
+	for _, match := range longest(m.match(t.run.bySubject(facts))) {
 		s := match.subject
 		continued := nextName.MatchString(m.text[match.End:]) && !m.legalFormAfter(match.SubjectMention)
-		if s.index == nil {
-			s.index, s.continued, all.named = all, continued, append(all.named, s)
-			for _, f := range s.facts {
-				all.byRef[f.Ref] = s
-			}
+		if !slices.Contains(all.named, s) {
+			s.continued, all.named = continued, append(all.named, s)
 		}
 		s.continued = s.continued && continued
 	}
 	return all
+}
+
+// bySubject groups facts, which come in the order of their Refs.
+func (r *Run) bySubject(facts []Fact) (all []*subject) {
+	for _, f := range facts {
+		name := r.nameOf(f.Subject)
+		i := slices.IndexFunc(all, func(s *subject) bool { return s.whole == name.whole })
+		if i < 0 {
+			i, all = len(all), append(all, &subject{subjectName: name, facts: make([]Fact, 0, min(len(facts), 4))})
+		}
+		if !f.Contested {
+			all[i].facts = append(all[i].facts, f)
+		}
+	}
+	return all
+}
+
+func (r *Run) nameOf(subject string) subjectName {
+	name, ok := r.subjectNames[subject]
+	if !ok {
+		if v := prose.Subject(subject); v.Token() || v.Phrase() {
+			name = subjectName{v.Key, prose.ShortSubject(subject).Key}
+		}
+		if r.subjectNames == nil {
+			r.subjectNames = map[string]subjectName{}
+		}
+		r.subjectNames[subject] = name
+	}
+	return name
 }
 
 // nextName finds a capitalised word that is no label of a number, as "Invoice 12" and "March 2027" are.
@@ -116,28 +133,21 @@ type match struct {
 }
 
 // match returns the mentions that are a subject's whole name or, if only one fits, its name without the legal form.
-func (m *message) match(facts []Fact) (matches []match) {
-	byText, whole, short := map[string]*subject{}, map[prose.Key]*subject{}, map[prose.Key][]*subject{}
-	for _, f := range facts {
-		s, seen := byText[f.Subject]
-		if !seen {
-			name := prose.Subject(f.Subject)
-			if s = whole[name.Key]; s == nil && (name.Token() || name.Phrase()) {
-				s = &subject{}
-				key := prose.ShortSubject(f.Subject).Key
-				whole[name.Key], short[key] = s, append(short[key], s)
-			}
-			byText[f.Subject] = s
-		}
-		if s != nil && !f.Contested {
-			s.facts = append(s.facts, f)
-		}
-	}
+func (m *message) match(all []*subject) (matches []match) {
 	for _, mention := range m.subjects {
-		if s := whole[mention.Key]; s != nil {
-			matches = append(matches, match{mention, s})
-		} else if fits := short[mention.Key]; len(fits) == 1 && !m.legalFormAfter(mention) {
-			matches = append(matches, match{mention, fits[0]})
+		var whole, short *subject
+		fits := 0
+		for _, s := range all {
+			if s.whole == mention.Key {
+				whole = s
+			} else if s.short == mention.Key {
+				short, fits = s, fits+1
+			}
+		}
+		if whole != nil {
+			matches = append(matches, match{mention, whole})
+		} else if fits == 1 && !m.legalFormAfter(mention) {
+			matches = append(matches, match{mention, short})
 		}
 	}
 	return matches

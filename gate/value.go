@@ -48,16 +48,22 @@ func (v *value) appendSupport(refs []int) []int {
 
 func (t *trial) allValues() []*value {
 	if t.values == nil {
-		t.values = make([]*value, len(t.call.Args))
-		for i := range t.values {
-			t.values[i] = t.gather(&t.call.Args[i])
+		t.values = t.fewPointers[:0]
+		room := t.fewValues[:]
+		if len(t.call.Args) > len(room) {
+			room = make([]value, len(t.call.Args))
+		}
+		for i := range t.call.Args {
+			t.values = append(t.values, t.gatherInto(&room[i], &t.call.Args[i]))
 		}
 	}
 	return t.values
 }
 
-func (t *trial) gather(a *Arg) *value {
-	v := &value{Arg: a, lowest: provenance.System}
+func (t *trial) gather(a *Arg) *value { return t.gatherInto(new(value), a) }
+
+func (t *trial) gatherInto(v *value, a *Arg) *value {
+	v.Arg, v.lowest = a, provenance.System
 	if !a.Valid() {
 		return v
 	}
@@ -65,14 +71,14 @@ func (t *trial) gather(a *Arg) *value {
 	trusted := t.findInRun(v)
 	standing, err := t.evidence.Standing(a.Value)
 	t.note(err)
-	for _, f := range standing.Facts {
-		switch {
-		case f.Kind != a.Kind && a.Kind != prose.AnyID:
-		case f.Contested && !t.gate.preset.paper:
-			v.contested = true
-		default:
-			v.facts = append(v.facts, f)
-		}
+	unfit := func(f Fact) bool {
+		ofKind := f.Kind == a.Kind || a.Kind == prose.AnyID
+		contested := ofKind && f.Contested && !t.gate.preset.paper
+		v.contested = v.contested || contested
+		return !ofKind || contested
+	}
+	if v.facts = standing.Facts; slices.ContainsFunc(v.facts, unfit) {
+		v.facts = slices.DeleteFunc(slices.Clone(v.facts), unfit)
 	}
 	v.untrusted = v.untrusted.orEarlier(standing.Sighted)
 	v.born = v.untrusted.At != 0 && !trusted.orEarlier(standing.Named).Before(v.untrusted)
@@ -161,7 +167,7 @@ func (r *Run) findPhrase(v *value) (trusted Origin) {
 func (t *trial) replacesAnother(v *value) bool {
 	const newest = 16
 	for i, f := range v.facts {
-		if f.Subject == "" || i < len(v.facts)-newest && t.subjectsOf(t.order()).of(f) == nil {
+		if f.Subject == "" || i < len(v.facts)-newest && !t.subjectsOf(t.order()).have(f) {
 			continue
 		}
 		replaces, err := t.evidence.Replaces(f)

@@ -35,11 +35,11 @@ func decisions(b *bench) {
 	parsed, raw := deciders(10)
 	parsedLarge, rawLarge := deciders(b.n(10_000))
 	record := make([]byte, 250)
-	t := race(b.n(10_000), 1, parsed, raw, parsedLarge, rawLarge, tenfold(func() { record[0] = sha256.Sum256(record)[0] }))
+	t := race(b.n(1000), 1, parsed, raw, parsedLarge, rawLarge, tenfold(func() { record[0] = sha256.Sum256(record)[0] }))
 	for i := range t {
 		t[i] /= 10
 	}
-	timeRow(fmt.Sprintf("decision on a parsed call (%.0f allocations)", testing.AllocsPerRun(100, func() { parsed(0) })), t[0], "SHA-256 of 250 bytes", t[4])
+	timeRow(fmt.Sprintf("decision on a parsed call (%.0f allocations)", testing.AllocsPerRun(100, func() { parsed(0) })/10), t[0], "SHA-256 of 250 bytes", t[4])
 	timeRow("decision from raw JSON", t[1], "the same", t[4])
 	timeRow("parsed, 10,000 texts in the run", t[2], "10 texts", t[0])
 	timeRow("raw, 10,000 texts in the run", t[3], "10 texts", t[1])

@@ -3,6 +3,7 @@ package state
 import (
 	"slices"
 
+	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/internal/ledger"
 	"github.com/colorfast/colorfast/internal/prose"
 )
@@ -25,9 +26,6 @@ const (
 	maxMarks  = 2048 // of one sort in one result
 	maxTrails = 200  // the records of a thread that are read
 )
-
-// everything stands for the values past maxMarks.
-const everything prose.Key = "*"
 
 func (k *Keys) trails(scope, thread string) ledger.Key { return k.l.Digest("trails", scope, thread) }
 
@@ -52,7 +50,7 @@ func (k *Keys) AddMarks(r *ledger.Record, thread string, m Mark, values []prose.
 	}
 	for _, value := range values {
 		if !seen[value] && len(seen) == maxMarks {
-			r.Detail.Names = append(r.Detail.Names, k.mark(scope, m, everything))
+			r.Detail.Names = append(r.Detail.Names, k.mark(scope, m, gate.Everything))
 			break
 		}
 		if !seen[value] {
@@ -67,7 +65,7 @@ func (k *Keys) AddMarks(r *ledger.Record, thread string, m Mark, values []prose.
 func (snap *Snapshot) FirstMarked(scope, thread string, m Mark, value prose.Key) (first *ledger.Record, err error) {
 	wanted := []ledger.Key{snap.Keys.mark(scope, m, value)}
 	if m == ByStranger {
-		wanted = append(wanted, snap.Keys.mark(scope, m, everything))
+		wanted = append(wanted, snap.Keys.mark(scope, m, gate.Everything))
 	}
 	read := 0
 	for r, err := range snap.Backward(snap.Keys.trails(scope, thread)) {
