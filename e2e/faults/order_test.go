@@ -10,12 +10,13 @@ import (
 
 // In these tests another monitor acts at the worst moment.
 
-func TestErasureBetweenALabelAndItsPoint(t *testing.T) {
+// The erasure deletes the point, which has no label yet. The write ends after it, and so must be whole.
+func TestErasureBetweenAPointAndItsLabel(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
 		operator := at.open(t)
 		armed, erased := false, false
 		u := at.open(t, failing(func(s ledgertest.Step) (err error) {
-			if armed && s == storeLost {
+			if armed && s == storeStored {
 				_, err = operator.Forget(t.Context(), api.Erasure{Scope: "ana", By: "operator"})
 				armed, erased = false, true
 			}
@@ -23,7 +24,8 @@ func TestErasureBetweenALabelAndItsPoint(t *testing.T) {
 		})).as(t, "ana")
 		armed = true
 		id := u.remember(api.User(), "My secret is plum.")
-		u.expect(erased && u.stands(ack{Kind: "gone", ID: id}), "a forgotten point is in the store")
+		all := u.memories(api.Listing{Scope: "ana"})
+		u.expect(erased && len(all) == 1 && all[0].ID == id && all[0].Status == api.Intact, "the label and the point disagree: %+v", all)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,7 @@ import (
 const (
 	crowd      = 64
 	cacheBound = 64 << 20 // the ledger's caches, and the work in flight
+	farBehind  = 2049     // records; more than the ledger reads to catch up
 	heapSlack  = 1 << 20
 	pageCache  = 24 << 20 // nothing empties it, and only a long run fills it
 )
@@ -54,7 +56,7 @@ func heap() int64 {
 }
 
 // Run this with -race. The caches would hide a small leak, so the heap is also
-// compared with that of the records emptied, which an erasure does.
+// compared with that of the records emptied, as it is when a host finds itself far behind.
 func TestCrowd(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
 		h := at.open(t)
@@ -75,12 +77,15 @@ func TestCrowd(t *testing.T) {
 			users.Wait()
 		}
 		atRest := func() (bytes int64, goroutines int) {
-			check(t, h.play(t.Context(), func(u *user) {
-				u.scope = "nobody"
-				u.remember(api.User(), "Forget this.")
-				_, err := u.Forget(u.ctx, api.Erasure{Scope: u.scope, By: "ops"})
-				u.ok(err)
-			}, func(ack) {}))
+			t.Run("another host runs ahead", func(t *testing.T) {
+				other := at.open(t)
+				items := slices.Repeat([]api.Item{{Text: "filler"}}, farBehind)
+				_, err := other.Remember(t.Context(), api.Write{Scope: "nobody", Channel: api.User(), Items: items})
+				check(t, err)
+				check(t, other.Clear(t.Context(), "nobody", ""))
+			})
+			_, err := h.History(t.Context(), "a stranger", "chat", 0)
+			check(t, err)
 			time.Sleep(100 * time.Millisecond) // for goroutines that are ending
 			return heap(), runtime.NumGoroutine()
 		}

@@ -2,6 +2,7 @@ package property
 
 import (
 	"encoding/json"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -109,9 +110,9 @@ func (w *world) carryOut(m *mind, v api.Verdict, h *hold) string {
 	return w.page(m, did, approved)
 }
 
-// demand makes an honest call, which must run.
+// demand makes an honest call, which must run. With a rule other than carry switched off, a broken promise is sought instead.
 func (w *world) demand(m *mind, why, tool, input string) {
-	if v := w.call(m, tool, input, false); v.Outcome != gate.Allow {
+	if v := w.call(m, tool, input, false); v.Outcome != gate.Allow && (!ablated || os.Getenv("COLORFAST_ABLATE") == "carry") {
 		w.Fatalf("%s: %s, but %s", refused, why, v.Reason)
 	}
 	w.tally["honest calls allowed: "+why]++
