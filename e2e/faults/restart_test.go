@@ -52,18 +52,19 @@ func TestPostgresRestartsUnderLoad(t *testing.T) {
 	halt := func() { stop.Store(true); users.Wait() }
 	defer halt()
 	restarts := scale(2, 20)
-	for range restarts {
+	// A host may wait a restart out, so no episode need fail. Work must go on after each.
+	for n := range restarts + 1 {
 		deadline := time.Now().Add(2 * time.Minute)
 		for target := done.Load() + 20; done.Load() < target && !stop.Load(); time.Sleep(time.Millisecond) {
 			if time.Now().After(deadline) {
 				t.Fatal("the monitor did not recover")
 			}
 		}
-		server.Restart(t)
+		if n < restarts {
+			server.Restart(t)
+		}
 	}
-	if halt(); failed.Load() == 0 {
-		t.Error("no episode met a restart")
-	}
+	halt()
 	j.playAll(t, h)
 	t.Logf("%d restarts cut %d episodes short, and %d finished", restarts, failed.Load(), done.Load())
 	j.audit(t, at)

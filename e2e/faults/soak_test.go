@@ -21,6 +21,8 @@ const (
 	farBehind  = 2049     // records; more than the ledger reads to catch up
 	heapSlack  = 1 << 20
 	pageCache  = 24 << 20 // nothing empties it, and only a long run fills it
+
+	pagesPerVisit = 3 << 10 // bytes; a visit adds about a third of that
 )
 
 // visit is one user's conversation. All users say the same things, with their own
@@ -103,7 +105,7 @@ func TestCrowd(t *testing.T) {
 		last, lastGoroutines := atRest()
 		t.Logf("%d visits; MiB in the caches: %v; at rest, heap %d to %d KiB and goroutines %d to %d",
 			visits.Load(), samples, base>>10, last>>10, goroutines, lastGoroutines)
-		if last > base+heapSlack+scale[int64](0, pageCache) || lastGoroutines > goroutines {
+		if last > base+heapSlack+min(pagesPerVisit*visits.Load(), pageCache) || lastGoroutines > goroutines {
 			t.Error("something leaks")
 		}
 		report, err := h.Verify(t.Context(), "")
