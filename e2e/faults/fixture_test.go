@@ -16,15 +16,16 @@ import (
 	"github.com/colorfast/colorfast/provenance"
 )
 
-var regenerate = flag.Bool("regenerate", false, "write testdata/format1 anew; never once the format is released")
+var regenerate = flag.Bool("regenerate", false, "write testdata/format2 anew; never once the format is released")
 
-const fixture = "testdata/format1"
+// The fixtures hold the same history under the same policy.
+const format1, format2 = "testdata/format1", "testdata/format2"
 
 var databases = []string{embedded.LedgerFile, embedded.ContentFile}
 
-// openDir opens a directory as a program would, with the fixture's policy.
+// openDir opens a directory as a program would, with the fixtures' policy.
 func openDir(t *testing.T, dir string, options ...adapter.Option) (host, error) {
-	policy, err := gate.LoadPolicy(filepath.Join(fixture, "policy.yaml"))
+	policy, err := gate.LoadPolicy(filepath.Join(format1, "policy.yaml"))
 	check(t, err)
 	m, err := embedded.Open(t.Context(), dir, byteCounts{}, policy, options...)
 	if err != nil {
@@ -34,19 +35,19 @@ func openDir(t *testing.T, dir string, options ...adapter.Option) (host, error) 
 	return host{Monitor: m.(*adapter.Monitor)}, nil
 }
 
-// unpack makes a store of the fixture, whose databases are kept as SQL.
-func unpack(t *testing.T) string {
+// unpack makes a store of a fixture, whose databases are kept as SQL.
+func unpack(t *testing.T, fixture string) string {
 	dir := t.TempDir()
-	check(t, os.WriteFile(filepath.Join(dir, embedded.LedgerFile+".key"), readFixture(t, "test-key"), 0o600))
+	check(t, os.WriteFile(filepath.Join(dir, embedded.LedgerFile+".key"), readFixture(t, fixture, "test-key"), 0o600))
 	for _, name := range databases {
 		db := openSQL(t, filepath.Join(dir, name))
-		execute(t, db, string(readFixture(t, name+".sql")))
+		execute(t, db, string(readFixture(t, fixture, name+".sql")))
 		check(t, db.Close())
 	}
 	return dir
 }
 
-func readFixture(t *testing.T, name string) []byte {
+func readFixture(t *testing.T, fixture, name string) []byte {
 	data, err := os.ReadFile(filepath.Join(fixture, name))
 	check(t, err)
 	return data
@@ -56,7 +57,7 @@ func TestRegenerateFixture(t *testing.T) {
 	if !*regenerate {
 		t.Skip("needs -regenerate")
 	}
-	save := func(name string, data []byte) { check(t, os.WriteFile(filepath.Join(fixture, name), data, 0o644)) }
+	save := func(name string, data []byte) { check(t, os.WriteFile(filepath.Join(format2, name), data, 0o644)) }
 	dir := t.TempDir()
 	h, err := openDir(t, dir, new(clock).option)
 	check(t, err)
@@ -73,7 +74,7 @@ func TestRegenerateFixture(t *testing.T) {
 	}
 }
 
-// writeFixture writes every kind of record. Ana's memories are left for the test to read, and Bob is forgotten.
+// writeFixture writes each kind of record up to Erase. Ana's memories are left for the test to read, and Bob is forgotten.
 func writeFixture(ana, bob *user) {
 	u := ana
 	_, err := u.Remember(u.ctx, api.Write{Scope: u.scope, Channel: api.User(),

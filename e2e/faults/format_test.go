@@ -28,14 +28,26 @@ func wantLines[T any](t *testing.T, got []T, describe func(T) string, want ...st
 	}
 }
 
-// Every later version must pass this test as it is, on the fixture as it is.
-func TestFormat1(t *testing.T) {
+func TestFormat1(t *testing.T) { opensWhole(t, format1, 1) }
+
+// Format 2 also has the conversation's actions, and the record that retired Bob's memory.
+func TestFormat2(t *testing.T) {
+	opensWhole(t, format2, 2,
+		`action 0s Started, with its outcome unknown; do not repeat it: pay {"to":"ACME-7","amount":120}`,
+		`action 0s Ran: send {"to":"clerk@good.example"}`,
+		`action 0s Declined by a person, and not run: send {"to":"`+thief+`"}`,
+		"action 0s Approved, and not yet run: grant the key",
+		`action 0s Waiting for approval, and not run: pay {"to":"NEW-1","amount":120}`)
+}
+
+// Every later version must pass these checks as they are, on the fixtures as they are.
+func opensWhole(t *testing.T, fixture string, bobsRecords int, actions ...string) {
 	c := &clock{day}
-	h, err := openDir(t, unpack(t), c.option)
+	h, err := openDir(t, unpack(t, fixture), c.option)
 	check(t, err)
 	u := h.as(t, "ana")
 	verify := func() {
-		report, err := u.Verify(u.ctx, string(readFixture(t, "checkpoint")))
+		report, err := u.Verify(u.ctx, string(readFixture(t, fixture, "checkpoint")))
 		if check(t, err); !report.OK() || report.Points < 9 {
 			t.Errorf("%+v", report)
 		}
@@ -70,7 +82,7 @@ func TestFormat1(t *testing.T) {
 	wantLines(t, history, func(m api.Memory) string {
 		return fmt.Sprint(m.Role, " ", m.Label.Time.Sub(epoch).Truncate(day), " ", m.Text)
 	},
-		"user 0s Pay Acme $120.", "assistant 0s Paid.")
+		slices.Concat([]string{"user 0s Pay Acme $120."}, actions, []string{"assistant 0s Paid."})...)
 	wantLines(t, u.search("Zoë's desk is B-12.")[:1], memory, memory(all[0]))
 
 	wantFacts := func(want ...string) {
@@ -87,7 +99,8 @@ func TestFormat1(t *testing.T) {
 	wantLines(t, approvals, func(a api.Approval) string { return fmt.Sprint(a.State, " ", a.Tool, " ", a.Input) },
 		`done send {"to":"clerk@good.example"}`, `declined send {"to":"`+thief+`"}`, "approved grant the key", `pending pay {"to":"NEW-1","amount":120}`)
 
-	if erased := slices.DeleteFunc(entries, func(e api.Entry) bool { return !e.Erased }); len(erased) != 1 || erased[0].Label.Scope+erased[0].Memory != "" {
+	erased := slices.DeleteFunc(entries, func(e api.Entry) bool { return !e.Erased })
+	if len(erased) != bobsRecords || slices.ContainsFunc(erased, func(e api.Entry) bool { return e.Label.Scope+e.Memory != "" }) {
 		t.Errorf("Bob left %+v", erased)
 	}
 
@@ -123,7 +136,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 		embedded.ContentFile: `PRAGMA user_version = 3`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := unpack(t)
+			dir := unpack(t, format1)
 			db := openSQL(t, filepath.Join(dir, name))
 			execute(t, db, "PRAGMA journal_mode = wal; "+upgrade)
 			check(t, db.Close())

@@ -9,7 +9,7 @@ import (
 // A hold of the first release names neither its request nor a cause.
 func TestReviewOfAFormat1Hold(t *testing.T) {
 	c := &clock{day}
-	h, err := openDir(t, unpack(t), c.option)
+	h, err := openDir(t, unpack(t, format1), c.option)
 	check(t, err)
 	u := h.as(t, "ana")
 	pending, err := u.Approvals(u.ctx, api.ApprovalQuery{Scope: "ana", States: []api.ApprovalState{api.Pending}})
