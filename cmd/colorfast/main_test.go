@@ -54,7 +54,7 @@ func scripts(dir string, env ...string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"agent": agent, "host": host, "claim": claim, "exits": exits, "capture": capture, "expand": expand,
-			"noted": noted, "printable": printable, "sql": sql, "await": await, "get": get, "embedders": embedders,
+			"noted": noted, "swept": swept, "printable": printable, "sql": sql, "await": await, "get": get, "embedders": embedders,
 		},
 	}
 }
