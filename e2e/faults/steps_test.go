@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/colorfast/colorfast/adapter"
@@ -92,7 +93,18 @@ func TestEveryStepFails(t *testing.T) {
 	onBoth(t, func(t *testing.T, at site) {
 		calm := func(ledgertest.Step) error { return nil }
 		strike := calm
-		seam := func(s ledgertest.Step) error { return strike(s) }
+		// What a cancelled turn left unembedded is written in the background, through the same seam.
+		var mu sync.Mutex
+		seam := func(s ledgertest.Step) error {
+			mu.Lock()
+			defer mu.Unlock()
+			return strike(s)
+		}
+		arm := func(f func(ledgertest.Step) error) {
+			mu.Lock()
+			defer mu.Unlock()
+			strike = f
+		}
 		ledgertest.Inject(t, at.Ledger.URL, seam)
 		h := at.open(t, failing(seam))
 		var j journal
@@ -102,7 +114,7 @@ func TestEveryStepFails(t *testing.T) {
 				for n := 1; ; n++ {
 					ctx, cancel := context.WithCancel(t.Context())
 					reached := 0
-					strike = func(s ledgertest.Step) error {
+					arm(func(s ledgertest.Step) error {
 						if f.lasts && reached >= n {
 							return ledgertest.ErrFault
 						}
@@ -115,9 +127,9 @@ func TestEveryStepFails(t *testing.T) {
 							return ledgertest.ErrFault
 						}
 						return nil
-					}
+					})
 					err := h.play(ctx, e.play, j.note)
-					strike = calm
+					arm(calm)
 					cancel()
 					hit := reached >= n
 					if err == nil && hit && !f.cancel || err != nil && (!hit || !excusable(err)) {
