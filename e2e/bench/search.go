@@ -126,9 +126,10 @@ func qdrantSearch(b *bench) {
 			}))
 		}
 		for _, callers := range []int{1, 16} {
-			t := race(b.n(320), callers, b.topTen(r.ours, query), b.topTen(r.stock, query), bare)
+			t := race(b.n(320), callers, b.topTen(r.ours, query), bare)
+			stock := race(b.n(2*callers), callers, b.topTen(r.stock, query))[0] // each of its searches stalls, so it gets few
 			what := fmt.Sprintf("Qdrant checked top 10 of %d × %d, %d at once", size.points, size.dimensions, callers)
-			rateRow(what, t[0], "(bare gRPC client: "+perSecond(t[2])+") stock store", t[1])
+			rateRow(what, t[0], "(stock store: "+perSecond(stock)+") bare gRPC client", t[1])
 		}
 		r.close()
 	}
