@@ -29,6 +29,7 @@ type Backend struct {
 	known      atomic.Pointer[collection] // nil until the collection has been seen
 	indexed    atomic.Bool
 	maxQueries atomic.Int64 // in one request; 0 until the server has refused a batch
+	lostLeader atomic.Pointer[lostLeader]
 }
 
 var _ adapter.Backend = (*Backend)(nil)

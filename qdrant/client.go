@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,7 +71,15 @@ func (b *Backend) call(ctx context.Context, method string, request, reply any, c
 	bounded, cancel := context.WithTimeout(metadata.NewOutgoingContext(ctx, header), b.config.Timeout)
 	defer cancel()
 	deadline, _ := bounded.Deadline()
+	_, isWrite := updates(reply)
+	retries := b.retries()
+	if slices.Contains(options, grpc.CallOption(tryOnce{})) {
+		retries = 0
+	}
 	for attempt := 0; ; attempt++ {
+		if isWrite {
+			b.awaitDeposal(bounded)
+		}
 		var trailer metadata.MD
 		err := invoke(bounded, method, request, reply, conn, append(options, grpc.Trailer(&trailer))...)
 		if err == nil {
@@ -78,7 +87,8 @@ func (b *Backend) call(ctx context.Context, method string, request, reply any, c
 				return nil
 			}
 		}
-		if pause, ok := retryAfter(err, attempt, trailer); ok && attempt < b.retries() && pause < time.Until(deadline) {
+		b.noteLostLeader(err)
+		if pause, ok := retryAfter(err, attempt, trailer); ok && attempt < retries && pause < time.Until(deadline) {
 			select {
 			case <-time.After(pause):
 				continue
@@ -103,15 +113,20 @@ func (b *Backend) retries() int {
 	return cmp.Or(b.config.Retries, 4)
 }
 
-// completed fails a write that the server accepted and has not applied.
-func completed(reply any) error {
-	var results []*pb.UpdateResult
+// updates returns the results in the reply to a write.
+func updates(reply any) (results []*pb.UpdateResult, isWrite bool) {
 	switch r := reply.(type) {
 	case *pb.PointsOperationResponse:
-		results = append(results, r.GetResult())
+		return []*pb.UpdateResult{r.GetResult()}, true
 	case *pb.UpdateBatchResponse:
-		results = r.GetResult()
+		return r.GetResult(), true
 	}
+	return nil, false
+}
+
+// completed fails a write that the server accepted and has not applied.
+func completed(reply any) error {
+	results, _ := updates(reply)
 	for _, r := range results {
 		if r.GetStatus() != pb.UpdateStatus_Completed {
 			return status.Errorf(codes.Aborted, "a write ended as %s, and not as Completed", r.GetStatus())

@@ -153,13 +153,7 @@ func TestRetries(t *testing.T) {
 				_ = grpc.SetTrailer(ctx, metadata.Pairs("retry-after", c.retryAfter))
 				return c.result, status.Error(c.code, "\x1b[2Jinjected")
 			}}
-			server, l := grpc.NewServer(), listen(t)
-			pb.RegisterPointsServer(server, f)
-			pb.RegisterCollectionsServer(server, replicated{})
-			go func() { _ = server.Serve(l) }()
-			defer server.Stop()
-
-			b := (&place{t: t, Config: qdrant.Config{Addr: l.Addr().String(), Retries: 2}}).backend()
+			b := serve(t, f, replicated{}, qdrant.Config{Retries: 2})
 			err := b.Delete(metadata.AppendToOutgoingContext(t.Context(), "authorization", "the host's"), []string{"1"})
 			if c.class == nil {
 				must(t, err)

@@ -92,6 +92,12 @@ func TestAClusterSurvivesEachNode(t *testing.T) {
 	if report, err := m.Verify(t.Context(), ""); err != nil || !report.OK() || report.Points != 2*turns.Load() {
 		t.Errorf("after %d turns: %+v, %v", turns.Load(), report, err)
 	}
+	for i, node := range nodes {
+		p.server = node.REST
+		if n := gjson.Get(p.rest("POST", "/points/count", `{"exact":true}`), "result.count").Int(); n != 2*turns.Load() {
+			t.Errorf("node %d has %d of %d points", i, n, 2*turns.Load())
+		}
+	}
 }
 
 func TestCustomSharding(t *testing.T) {

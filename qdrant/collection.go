@@ -23,6 +23,7 @@ type collection struct {
 	indexes  map[string]*pb.PayloadSchemaInfo
 
 	replicated  bool
+	outvotes    bool // most of its replicas can correct one
 	keyed       bool // it has custom sharding
 	ordering    *pb.WriteOrdering
 	consistency *pb.ReadConsistency
@@ -74,15 +75,16 @@ func describe(info *pb.CollectionInfo, config *Config) (*collection, error) {
 	}
 	c.size, c.distance = int(v.GetSize()), v.GetDistance()
 
-	ordering, consistency := config.Ordering, config.ReadConsistency
+	ordering := config.Ordering
 	c.replicated, c.keyed = params.GetReplicationFactor() > 1, params.GetShardingMethod() == pb.ShardingMethod_Custom
 	if config.ShardKey != "" && !c.keyed {
 		return nil, invalid("the collection %q has no custom sharding; leave the shard key out", c.name)
 	}
 	if c.replicated {
-		ordering, consistency = cmp.Or(ordering, "medium"), cmp.Or(consistency, "quorum")
+		ordering = cmp.Or(ordering, "medium")
 	}
-	c.ordering, c.consistency = orderings[ordering], consistencies[consistency]
+	c.ordering, c.consistency = orderings[ordering], consistencies[config.ReadConsistency]
+	c.outvotes = params.GetReplicationFactor() > 2
 
 	strict := info.GetConfig().GetStrictModeConfig()
 	limit := func(ours int, theirs uint64) int {

@@ -48,8 +48,8 @@ type Config struct {
 	WriteConsistency uint32
 	// Ordering is weak, medium or strong. If empty, it is medium for a replicated collection.
 	Ordering string
-	// ReadConsistency is one, majority, quorum or all. If empty, it is quorum for a replicated
-	// collection. Qdrant's majority asks every replica, and so fails while a node is down.
+	// ReadConsistency is one, majority, quorum or all; one if empty. The others return only what several
+	// replicas agree on, and majority and all fail while a node is down.
 	ReadConsistency string
 }
 

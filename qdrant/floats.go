@@ -77,14 +77,12 @@ func restoreFloats(payload map[string]*pb.Value) {
 
 // pinFloats lists the floats of points that another program wrote, before a change to their hints moves them.
 func (b *Backend) pinFloats(ctx context.Context, c *collection, ids []*pb.PointId, shards *pb.ShardKeySelector) error {
-	reply, err := b.points.Get(ctx, &pb.GetPoints{
-		CollectionName: c.name, Ids: ids, WithPayload: withPayload, ReadConsistency: c.consistency,
-	})
+	found, err := b.retrieve(ctx, c, ids, false)
 	if err != nil {
 		return err
 	}
 	var updates []*pb.PointsUpdateOperation
-	for _, r := range reply.GetResult() {
+	for _, r := range found {
 		if list := listFloats(r.GetPayload()); list != nil && r.GetPayload()[floatsKey] == nil {
 			updates = append(updates, pb.NewPointsUpdateSetPayload(&pb.PointsUpdateOperation_SetPayload{
 				Payload: map[string]*pb.Value{floatsKey: list}, PointsSelector: thoseOf(r.GetId()), ShardKeySelector: shards,

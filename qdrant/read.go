@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	pb "github.com/qdrant/go-client/qdrant"
+	"google.golang.org/grpc"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
@@ -21,10 +22,8 @@ var withPayload = pb.NewWithPayload(true)
 func (b *Backend) Get(ctx context.Context, ids []string, withVectors bool) ([]adapter.Point, error) {
 	points := make([]adapter.Point, 0, len(ids))
 	err := b.inBatches(ctx, ids, func(c *collection, ids []*pb.PointId) error {
-		reply, err := b.points.Get(ctx, &pb.GetPoints{
-			CollectionName: c.name, Ids: ids, WithPayload: withPayload, WithVectors: pb.NewWithVectors(withVectors), ReadConsistency: c.consistency,
-		})
-		for _, r := range reply.GetResult() {
+		found, err := b.retrieve(ctx, c, ids, withVectors)
+		for _, r := range found {
 			p := b.decode(r.GetId(), r.GetPayload())
 			vector := r.GetVectors().GetVector()
 			if vector == nil {
@@ -51,9 +50,8 @@ func (b *Backend) Scan(ctx context.Context, filter json.RawMessage, cursor strin
 	if c == nil {
 		return nil, "", err
 	}
-	reply, err := b.points.Scroll(ctx, &pb.ScrollPoints{
-		CollectionName: c.name, Filter: where, Offset: offset, Limit: new(uint32(min(limit, batchSize, c.maxRead))),
-		WithPayload: withPayload, ReadConsistency: c.consistency,
+	reply, err := b.scroll(ctx, c, &pb.ScrollPoints{
+		CollectionName: c.name, Filter: where, Offset: offset, Limit: new(uint32(min(limit, batchSize, c.maxRead))), WithPayload: withPayload,
 	})
 	for _, r := range reply.GetResult() {
 		points = append(points, b.decode(r.GetId(), r.GetPayload()))
@@ -70,7 +68,9 @@ func (b *Backend) Count(ctx context.Context, filter json.RawMessage) (int64, err
 	if !c.exact {
 		return b.countByScan(ctx, filter)
 	}
-	reply, err := b.points.Count(ctx, &pb.CountPoints{CollectionName: c.name, Filter: where, Exact: new(true), ReadConsistency: c.consistency})
+	reply, err := byMajority(ctx, c, func(ctx context.Context, from *pb.ReadConsistency, options ...grpc.CallOption) (*pb.CountResponse, error) {
+		return b.points.Count(ctx, &pb.CountPoints{CollectionName: c.name, Filter: where, Exact: new(true), ReadConsistency: from}, options...)
+	})
 	return int64(reply.GetResult().GetCount()), err
 }
 

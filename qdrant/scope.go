@@ -17,10 +17,10 @@ func (b *Backend) ScopeIDs(ctx context.Context, scope string) (ids []string, err
 	}
 	request := &pb.ScrollPoints{
 		CollectionName: c.name, Filter: &pb.Filter{Must: []*pb.Condition{pb.NewMatchKeyword(scopeKey, scope)}},
-		Limit: new(uint32(min(batchSize, c.maxRead))), WithPayload: pb.NewWithPayload(false), ReadConsistency: c.consistency,
+		Limit: new(uint32(min(batchSize, c.maxRead))), WithPayload: pb.NewWithPayload(false),
 	}
 	for {
-		reply, err := b.points.Scroll(ctx, request)
+		reply, err := b.scroll(ctx, c, request)
 		if err != nil {
 			return nil, err
 		}

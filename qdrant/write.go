@@ -87,18 +87,14 @@ func (b *Backend) allShards(ctx context.Context, c *collection) (*pb.ShardKeySel
 // Shelve implements adapter.Backend.
 func (b *Backend) Shelve(ctx context.Context, ids []string, scope string, shelf adapter.Shelf) error {
 	hints := map[string]*pb.Value{scopeKey: hint(scope), shelfKey: hint(string(shelf))}
-	return b.inBatches(ctx, ids, func(c *collection, ids []*pb.PointId) error {
-		shards, err := b.allShards(ctx, c)
-		if err != nil {
-			return err
-		}
+	return b.changeInBatches(ctx, ids, func(c *collection, ids []*pb.PointId, shards *pb.ShardKeySelector) error {
 		if err := b.pinFloats(ctx, c, ids, shards); err != nil {
 			return err
 		}
 		if err := b.index(ctx, c); err != nil {
 			return err
 		}
-		_, err = b.points.SetPayload(ctx, &pb.SetPayloadPoints{
+		_, err := b.points.SetPayload(ctx, &pb.SetPayloadPoints{
 			CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Payload: hints, PointsSelector: thoseOf(ids...), ShardKeySelector: shards,
 		})
 		return err
@@ -120,15 +116,24 @@ func hint(text string) *pb.Value {
 // Delete implements adapter.Backend. The server stops returning the points at
 // once, and keeps their bytes until it rewrites its log and segments.
 func (b *Backend) Delete(ctx context.Context, ids []string) error {
-	return b.inBatches(ctx, ids, func(c *collection, ids []*pb.PointId) error {
-		shards, err := b.allShards(ctx, c)
-		if err != nil {
-			return err
-		}
-		_, err = b.points.Delete(ctx, &pb.DeletePoints{
+	return b.changeInBatches(ctx, ids, func(c *collection, ids []*pb.PointId, shards *pb.ShardKeySelector) error {
+		_, err := b.points.Delete(ctx, &pb.DeletePoints{
 			CollectionName: c.name, Wait: new(true), Ordering: c.ordering, Points: pb.NewPointsSelectorIDs(ids), ShardKeySelector: shards,
 		})
 		return err
+	})
+}
+
+// changeInBatches is inBatches for a change, which must name the shards.
+func (b *Backend) changeInBatches(ctx context.Context, ids []string, f func(*collection, []*pb.PointId, *pb.ShardKeySelector) error) error {
+	var shards *pb.ShardKeySelector
+	return b.inBatches(ctx, ids, func(c *collection, ids []*pb.PointId) (err error) {
+		if shards == nil {
+			if shards, err = b.allShards(ctx, c); err != nil {
+				return err
+			}
+		}
+		return f(c, ids, shards)
 	})
 }
 

@@ -52,13 +52,17 @@ func Start(t testing.TB, settings ...string) *Server {
 	return s
 }
 
-// StartCluster starts n servers as Start does, and joins them into a cluster.
+// StartCluster starts n servers as Start does, and joins them into a cluster. The first leads
+// both the consensus and the writes, and the second takes over the writes, so losing them is the worst case.
 func StartCluster(t testing.TB, n int) []*Server {
 	t.Helper()
-	const enabled = "QDRANT__CLUSTER__ENABLED=true"
-	nodes := []*Server{Start(t, enabled)}
-	for len(nodes) < n {
-		nodes = append(nodes, Start(t, enabled, "QDRANT_BOOTSTRAP="+nodes[0].peer))
+	var nodes []*Server
+	for i := range n {
+		settings := []string{"QDRANT__CLUSTER__ENABLED=true", "QDRANT__CLUSTER__PEER_ID=" + strconv.Itoa(n-i)}
+		if i > 0 {
+			settings = append(settings, "QDRANT_BOOTSTRAP="+nodes[0].peer)
+		}
+		nodes = append(nodes, Start(t, settings...))
 	}
 	return nodes
 }

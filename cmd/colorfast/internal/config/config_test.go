@@ -48,7 +48,7 @@ func TestExampleReachesQdrant(t *testing.T) {
 	}
 	want := qdrant.Config{
 		Addr: "qdrant.example.com:6334", Collection: "colorfast", APIKey: "sesame", TLS: got.TLS, ContentKey: "content", Distance: "cosine",
-		Timeout: 30 * time.Second, Retries: -1, Shards: 2, Replicas: 3, WriteConsistency: 2, Ordering: "medium", ReadConsistency: "quorum",
+		Timeout: 30 * time.Second, Retries: -1, Shards: 2, Replicas: 3, WriteConsistency: 2, Ordering: "medium", ReadConsistency: "one",
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

@@ -16,7 +16,7 @@ qdrant:                        # left out, the memories are in DATA/content.db
   replicas: 3
   write_consistency: 2
   ordering: medium             # weak, medium or strong
-  read_consistency: quorum     # one, quorum, majority or all
+  read_consistency: one        # one, quorum, majority or all
 embedder:                      # the agents' own; only remember of a text needs it
   kind: openai                 # lexical, openai (or a compatible server) or ollama
   model: text-embedding-3-small
