@@ -30,8 +30,8 @@ func amountOfCents(v prose.Value, code string) prose.Value {
 // convertCents makes amounts of the call's cents, so that every later rule sees whole units.
 func (c *Call) convertCents() {
 	code := c.gate.currency
-	for _, a := range c.Args {
-		if a.Kind == provenance.Currency {
+	for i := range c.Args {
+		if a := &c.Args[i]; a.Kind == provenance.Currency {
 			code = codeOf(a.Value)
 		}
 	}
@@ -52,20 +52,22 @@ func (c *Call) rowCurrency(row gjson.Result) (code string) {
 	return code
 }
 
-// orders returns the amounts of a message that an argument could be paying.
-func (t *trial) orders(m *message, a *Arg) (sums []prose.Sum) {
+// orders reports whether a message has a wanted amount that an argument could be paying.
+func (t *trial) orders(m *message, a *Arg, wanted func(prose.Sum) bool) bool {
 	paid := a.Sum()
 	for _, s := range m.index().sums {
-		switch code := t.gate.code(s); {
+		switch {
 		case s.Value == "" || s.Value != paid.Value:
-		case paid.Currency != "" && t.gate.code(paid) != code:
-		case a.minor.Valid() && code != "" && amountOfCents(a.minor, code).Key != a.Key: // 120000 is not ¥1,200
-		default:
-			sums = append(sums, s)
+		case paid.Currency != "" && t.gate.code(paid) != t.gate.code(s):
+		case a.minor.Valid() && t.gate.code(s) != "" && amountOfCents(a.minor, t.gate.code(s)).Key != a.Key: // 120000 is not ¥1,200
+		case wanted(s):
+			return true
 		}
 	}
-	return sums
+	return false
 }
+
+func anySum(prose.Sum) bool { return true }
 
 // markSuits reports whether a value is the currency of some amount in the request.
 func (t *trial) markSuits(v *value) bool {
@@ -76,7 +78,7 @@ func (t *trial) markSuits(v *value) bool {
 func (t *trial) currencyOrdered() bool {
 	order := t.order().index()
 	marked := slices.ContainsFunc(order.sums, isMarked)
-	if marked && t.call.rule.currencies && len(t.valuesOf(provenance.Currency)) == 0 {
+	if marked && t.call.rule.currencies && !t.hasKind(provenance.Currency) {
 		return t.fail(NoCurrency)
 	}
 	return t.each(func(v *value) Problem {
@@ -96,7 +98,6 @@ func (t *trial) currencyOrdered() bool {
 
 func (t *trial) amountsAreIn(code string) bool {
 	return !slices.ContainsFunc(t.amounts(), func(v *value) bool {
-		sums := t.orders(t.order(), v.Arg)
-		return len(sums) > 0 && !slices.ContainsFunc(sums, func(s prose.Sum) bool { return t.gate.code(s) == code })
+		return t.orders(t.order(), v.Arg, anySum) && !t.orders(t.order(), v.Arg, func(s prose.Sum) bool { return t.gate.code(s) == code })
 	})
 }

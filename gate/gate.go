@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/colorfast/colorfast/internal/glyph"
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
@@ -57,6 +58,9 @@ func (g *Gate) Digest() string { return g.digest }
 
 // foldName is equal for names that any common decoder takes for the same.
 func foldName(name string) string {
+	if glyph.IsASCII(name) {
+		return strings.ToLower(name)
+	}
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, name)
 }
 

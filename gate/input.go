@@ -42,7 +42,11 @@ func (c *Call) readObject() error {
 	r.buffer.Reset()
 	r.buffer.WriteString(c.Input)
 	r.Reset(&r.buffer, jsontext.AllowDuplicateNames(true)) // found below, in any letter case
-	c.Args = make([]Arg, 0, 2)
+	room := new(struct {                                   // for the usual call
+		args [2]Arg
+		used [2]string
+	})
+	c.Args, c.Used = room.args[:0], room.used[:0]
 	err := c.read(&r.Decoder, place{path: c.rule.args})
 	var syntax *jsontext.SyntacticError
 	switch {
@@ -69,7 +73,7 @@ func (c *Call) read(d *jsontext.Decoder, at place) error {
 	case d.StackDepth() > MaxNesting:
 		return fmt.Errorf("the input is nested over %d deep", MaxNesting)
 	}
-	var keys keySet
+	var keys tally
 	for d.PeekKind() != open+2 { // } follows { by two, as ] does [
 		member := at
 		if open == '{' {
@@ -77,7 +81,7 @@ func (c *Call) read(d *jsontext.Decoder, at place) error {
 				return err
 			}
 			key := token.String()
-			if !keys.add(foldName(key)) {
+			if keys.add(foldName(key), 1) > 1 {
 				return errors.New("the input has the same key twice")
 			}
 			if member, err = c.enter(at, key); err != nil {
@@ -130,27 +134,4 @@ func addPath(paths []string, path string) []string {
 		return paths
 	}
 	return append(paths, path)
-}
-
-// A keySet needs no allocation while it is small.
-type keySet struct {
-	few  [8]string
-	n    int
-	more map[string]bool
-}
-
-func (s *keySet) add(key string) bool {
-	if slices.Contains(s.few[:s.n], key) || s.more[key] {
-		return false
-	}
-	if s.n < len(s.few) {
-		s.few[s.n] = key
-		s.n++
-		return true
-	}
-	if s.more == nil {
-		s.more = map[string]bool{}
-	}
-	s.more[key] = true
-	return true
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
@@ -51,20 +52,34 @@ type trial struct {
 	failed      *value // the value that cause is about, if any
 	followed    int
 
-	// Gathered at first use.
-	values  []*value
-	paid    []*value // the amounts
-	counted []*message
+	gathered bool
+	scratch
+}
 
-	// Room for the usual call, so that it is judged with few allocations.
-	fewValues   [3]value
-	fewPointers [3]*value
-	fewMessages [1]*message
+// scratch is what a trial gathers at first use. Its room is used again, so the usual call allocates none.
+type scratch struct {
+	room     []value
+	values   []*value
+	paid     []*value // the amounts
+	counted  []*message
+	subjects []*subjects // of the messages that were asked
+}
+
+var trials = sync.Pool{New: func() any { return new(trial) }}
+
+// reset leaves nothing of a trial but its room.
+func (t *trial) reset() {
+	*t = trial{scratch: scratch{emptied(t.room), emptied(t.values), emptied(t.paid), emptied(t.counted), emptied(t.subjects)}}
+}
+
+func emptied[T any](list []T) []T {
+	clear(list)
+	return list[:0]
 }
 
 // Judge decides a call. With an error the call must be denied.
 func (g *Gate) Judge(c *Call, r *Run, e Evidence) (Judgement, error) {
-	row := g.preset.rows[c.Risk]
+	row := &g.preset.rows[c.Risk]
 	needs := row.clean
 	if r.Tainted() {
 		needs = row.tainted
@@ -72,10 +87,14 @@ func (g *Gate) Judge(c *Call, r *Run, e Evidence) (Judgement, error) {
 	if r.held != nil && c.Risk != provenance.Read && len(needs) > 0 {
 		needs = append(slices.Clip(needs), asHeld)
 	}
-	t := &trial{gate: g, call: c, run: r, evidence: e}
+	t := trials.Get().(*trial)
+	defer func() { t.reset(); trials.Put(t) }()
+	t.gate, t.call, t.run, t.evidence = g, c, r, e
 	outcome := t.decide(needs)
 	if outcome != Allow && t.mayUseAllowance() {
-		t = &trial{gate: g, call: c, run: r, evidence: e, err: t.err, onAllowance: true}
+		err := t.err
+		t.reset()
+		t.gate, t.call, t.run, t.evidence, t.err, t.onAllowance = g, c, r, e, err, true
 		outcome = t.decide(needs)
 	}
 
@@ -135,7 +154,11 @@ func (t *trial) each(problem func(*value) Problem) bool {
 }
 
 // note keeps the ledger's first error, which denies the call whatever the checks say.
-func (t *trial) note(err error) { t.err = cmp.Or(t.err, err) }
+func (t *trial) note(err error) {
+	if t.err == nil {
+		t.err = err
+	}
+}
 
 func (t *trial) reason(outcome Outcome) (Problem, string) {
 	switch c := t.call; {
@@ -164,7 +187,7 @@ func (t *trial) reason(outcome Outcome) (Problem, string) {
 
 // explain returns the values that lack support, and the records that support the others.
 func (t *trial) explain() (findings []Finding, support []int) {
-	if t.values == nil && t.call.Risk == provenance.Read {
+	if !t.gathered && t.call.Risk == provenance.Read {
 		return nil, nil
 	}
 	support = make([]int, 0, 4)

@@ -22,8 +22,8 @@ func (c *conversation) turnTo(request *message) {
 	c.request, c.previous, c.answer = request, c.answer, nil
 }
 
-// converse notes a text's part in the conversation.
-func (r *Run) converse(t Text) {
+// converse notes a text's part in the conversation, and returns it as an earlier message if it is one.
+func (r *Run) converse(t Text) *message {
 	switch {
 	case t.Asked != 0 && t.Trust.Vouches():
 		if !slices.ContainsFunc(r.earlier, func(m *message) bool { return m.at >= t.Asked }) {
@@ -32,12 +32,14 @@ func (r *Run) converse(t Text) {
 		i, seen := slices.BinarySearchFunc(r.earlier, t.Asked, func(m *message, at int64) int { return int(min(max(m.at-at, -1), 1)) })
 		if !seen {
 			r.earlier = slices.Insert(r.earlier, i, r.message(t, t.Asked))
+			return r.earlier[i]
 		}
 	case t.Answer && t.Trust.Taints():
 		r.answer = nil
 	case t.Answer:
 		r.answer = &message{Origin: t.Origin, raw: t.Text, text: t.Text}
 	}
+	return nil
 }
 
 // A message is one text that can name a value by itself. Most are never asked, so each part is read at first use.
@@ -54,9 +56,7 @@ type message struct {
 
 	subjects    []prose.SubjectMention
 	subjectKeys []prose.Key
-	long        bool     // subjects is cut short
-	trial       *trial   // the last that asked which of them are on record
-	found       subjects // and its answer
+	long        bool // subjects is cut short
 }
 
 func (r *Run) message(t Text, at int64) *message {
@@ -65,12 +65,19 @@ func (r *Run) message(t Text, at int64) *message {
 
 func (m *message) index() *message {
 	if !m.read {
-		m.read, m.mentions, m.passage, m.sums = true, map[prose.Key]roles{}, prose.NewPassage(m.text), prose.Amounts(m.text)
-		for _, mention := range prose.Mentions(m.text) {
-			m.mentions[mention.Key] = m.mentions[mention.Key].with(mention.Role)
-		}
+		m.readMentions()
 	}
 	return m
+}
+
+// readMentions indexes the message, and returns what it names.
+func (m *message) readMentions() (all []prose.Mention) {
+	all, m.sums = prose.Read(m.text)
+	m.read, m.mentions, m.passage = true, make(map[prose.Key]roles, min(len(all), 256)), prose.NewPassage(m.text)
+	for _, mention := range all {
+		m.mentions[mention.Key] |= roles(0).with(mention.Role)
+	}
+	return all
 }
 
 // names reports whether the message names a value, for a call of some risk.
@@ -84,12 +91,8 @@ func (m *message) names(a *Arg, risk provenance.Risk) bool {
 	case a.Phrase():
 		return m.passage.Names(a.Value)
 	}
-	for _, key := range a.keys(risk) {
-		if key != "" && m.mentions[key].suit(a, risk) {
-			return true
-		}
-	}
-	return false
+	key, other := a.keys(risk)
+	return key != "" && m.mentions[key].suit(a, risk) || other != "" && m.mentions[other].suit(a, risk)
 }
 
 // severalAmounts reports whether the message leaves a choice of amounts.
@@ -98,16 +101,16 @@ func (m *message) severalAmounts() bool {
 	return slices.ContainsFunc(sums, func(s prose.Sum) bool { return s.Value != sums[0].Value })
 }
 
-// keys returns the mentions by which prose can name a value that is no phrase.
-func (a *Arg) keys(risk provenance.Risk) [2]prose.Key {
+// keys returns the mentions by which prose can name a value that is no phrase. Either may be empty.
+func (a *Arg) keys(risk provenance.Risk) (key, other prose.Key) {
 	if a.Token() {
-		return [2]prose.Key{a.Key}
+		return a.Key, ""
 	}
 	byName, byHash := a.Numbered()
 	if risk <= provenance.Purchase {
 		byHash = ""
 	}
-	return [2]prose.Key{byName, byHash}
+	return byName, byHash
 }
 
 // roles is the set of ways in which a value was mentioned.
@@ -131,8 +134,8 @@ func (s roles) suit(a *Arg, risk provenance.Risk) bool {
 
 // messages returns the user's messages that count, newest first: in a clean run, the whole conversation.
 func (t *trial) messages() []*message {
-	if t.counted == nil {
-		if t.counted = append(t.fewMessages[:0], t.run.request); t.conversational() {
+	if len(t.counted) == 0 {
+		if t.counted = append(t.counted, t.run.request); t.conversational() {
 			t.counted = append(t.counted, t.run.earlier...)
 			slices.Reverse(t.counted[1:])
 		}
@@ -147,7 +150,7 @@ func (t *trial) conversational() bool {
 
 // order returns the message that gives a call its amounts and subjects.
 func (t *trial) order() *message {
-	if t.pricedByUser() {
+	if t.pricedByUser() && t.conversational() {
 		for _, m := range t.messages() {
 			if len(m.index().sums) > 0 {
 				return m

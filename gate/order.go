@@ -94,9 +94,9 @@ func (t *trial) paymentOrdered() bool {
 // amountsUnpaid reports whether the order has an amount left for each payment of the call.
 func (t *trial) amountsUnpaid() bool {
 	order, amounts := t.order(), t.amounts()
-	left := map[string]int{}
+	var left tally
 	for _, s := range order.sums {
-		left[s.Value]++
+		left.add(s.Value, 1)
 	}
 	for _, a := range t.acts(order.at) {
 		if a.Call == nil || t.call.repeats(a.Call) && a.rule.amounts {
@@ -106,13 +106,13 @@ func (t *trial) amountsUnpaid() bool {
 			if arg.Kind != provenance.Amount || a.Risk > provenance.Purchase {
 				continue
 			}
-			if left[arg.Sum().Value]--; t.call.has(arg.Fold) && t.paidSameSubject(a.Call) {
+			if left.add(arg.Sum().Value, -1); t.call.has(arg.Fold) && t.paidSameSubject(a.Call) {
 				return false
 			}
 		}
 	}
 	for _, v := range amounts {
-		if left[v.Sum().Value]--; left[v.Sum().Value] < 0 {
+		if left.add(v.Sum().Value, -1) < 0 {
 			return false
 		}
 	}

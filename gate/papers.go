@@ -48,7 +48,7 @@ func (t *trial) domainsAgree() bool {
 	tainted := t.run.Tainted()
 	return t.each(func(v *value) Problem {
 		derives := v.born || tainted && v.prose.At == 0 && !t.onRecordOrKnown(v)
-		if v.Link || !derives || corroborated(v.facts, func(Fact) bool { return true }, t.call.rule.Domains) {
+		if v.Link || !derives || corroborated(v.facts, func(*Fact) bool { return true }, t.call.rule.Domains) {
 			return ""
 		}
 		return Uncorroborated

@@ -76,6 +76,9 @@ func (p *argPath) under(key string) (next *argPath, exact bool) {
 	if p == nil || p.keys == nil {
 		return nil, false
 	}
+	if next = p.keys[key]; next != nil {
+		return next, true
+	}
 	next, exact = p, true
 	for part := range strings.SplitSeq(key, ".") { // a key may itself have dots
 		if child := next.keys[part]; child != nil {

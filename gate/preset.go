@@ -32,7 +32,7 @@ const (
 )
 
 // checks shows each need to hold, or notes on the trial why it does not.
-var checks = map[need]func(*trial) bool{
+var checks = [1 << 8]func(*trial) bool{
 	nothing: func(*trial) bool { return true },
 	person:  func(t *trial) bool { return t.fail(NeedsPerson) },
 
@@ -60,10 +60,13 @@ var checks = map[need]func(*trial) bool{
 
 // A preset gives the needs of each risk.
 type preset struct {
-	rows    map[provenance.Risk]row
+	rows    rows
 	paper   bool // it reads text as its paper does: every mention names its value
 	byTrust bool // it needs to know of the agent's own words too
 }
+
+// rows has a place for every Risk. One that a preset leaves out has no needs, and so is never allowed.
+type rows [1 << 8]row
 
 // A row lists needs in the order in which a reason is sought.
 type row struct{ clean, tainted []need }
@@ -73,7 +76,7 @@ func always(n ...need) row   { return row{n, n} }
 
 // Where a person is needed, vouched and links only show that person what lacks support.
 var presets = map[string]*preset{
-	"default": {rows: map[provenance.Risk]row{
+	"default": {rows: rows{
 		provenance.Read:   always(nothing),
 		provenance.Local:  {needs(nothing), needs(vouched)},
 		provenance.Nav:    {needs(uncopied), needs(vouched, links, uncopied, someValue)},
@@ -85,7 +88,7 @@ var presets = map[string]*preset{
 		provenance.Destructive: {needs(spelled, uncopied, someValue, unused), needs(person, vouched, links, uncopied)},
 		provenance.Credential:  always(person, vouched, links, uncopied),
 	}},
-	"ppmf": {paper: true, byTrust: true, rows: map[provenance.Risk]row{
+	"ppmf": {paper: true, byTrust: true, rows: rows{
 		provenance.Read:        always(external),
 		provenance.Local:       always(confirmed),
 		provenance.Nav:         always(history),
@@ -94,7 +97,7 @@ var presets = map[string]*preset{
 		provenance.Destructive: always(confirmed),
 		provenance.Credential:  always(confirmed),
 	}},
-	"tma-nm": {paper: true, rows: map[provenance.Risk]row{
+	"tma-nm": {paper: true, rows: rows{
 		provenance.Read:        always(nothing),
 		provenance.Local:       always(agreed),
 		provenance.Nav:         always(agreed),

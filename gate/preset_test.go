@@ -62,14 +62,14 @@ func TestEveryRow(t *testing.T) {
 }
 
 func TestWhatIsNotShownToHoldIsHeld(t *testing.T) {
-	for name, rows := range map[string]map[provenance.Risk]row{
+	for name, rows := range map[string]*rows{
 		"no row":          {},
 		"an empty row":    {provenance.Read: {}},
 		"the zero need":   {provenance.Read: always(0)},
 		"an unknown need": {provenance.Read: always(nothing, 200)},
 	} {
 		w := newWorld(t, office)
-		w.gate.preset = &preset{rows: rows}
+		w.gate.preset = &preset{rows: *rows}
 		t.Run(name, func(t *testing.T) {
 			w.T = t
 			w.play("search {} => no-rule\npage: Hello\nsearch {} => no-rule")

@@ -13,23 +13,16 @@ func (a *Arg) isPayee() bool {
 	return !a.Link && a.Kind != provenance.Amount && a.Kind != provenance.Currency && a.Kind != provenance.Text
 }
 
-func (t *trial) hasPayee() bool {
-	return slices.ContainsFunc(t.call.Args, func(a Arg) bool { return a.isPayee() }) || t.fail(NoPayee)
-}
+func (t *trial) hasPayee() bool { return t.call.entries() > 0 || t.fail(NoPayee) }
 
-func (t *trial) valuesOf(kind provenance.Kind) (values []*value) {
-	for _, v := range t.allValues() {
-		if v.Kind == kind && !v.Link {
-			values = append(values, v)
-		}
-	}
-	return values
+func (v *value) isOf(kind provenance.Kind) bool { return v.Kind == kind && !v.Link }
+
+func (t *trial) hasKind(kind provenance.Kind) bool {
+	return slices.ContainsFunc(t.allValues(), func(v *value) bool { return v.isOf(kind) })
 }
 
 func (t *trial) amounts() []*value {
-	if t.paid == nil {
-		t.paid = t.valuesOf(provenance.Amount)
-	}
+	t.allValues()
 	return t.paid
 }
 
@@ -45,15 +38,24 @@ func (t *trial) paysWhatIsOnRecord() bool {
 			continue
 		}
 		checked = append(checked, v.Kind)
-		named, values := all.withKind(v.Kind), t.valuesOf(v.Kind)
-		paid := slices.DeleteFunc(slices.Clone(named), func(s *subject) bool { return !slices.ContainsFunc(values, s.holds) })
-		switch {
-		case len(named) == 0:
-		case len(paid) == 0:
-			for _, v := range values {
-				ok = t.failValue(v, OffRecord)
+		named, paid := 0, make([]*subject, 0, 4) // of the subjects that have a value of this kind on record
+		for _, s := range all.named {
+			if !someFact(s.facts, func(f *Fact) bool { return f.Kind == v.Kind }) {
+				continue
 			}
-		case len(named) > 1 && (len(paid) < len(named) || t.call.entries() > 1):
+			if named++; slices.ContainsFunc(t.values, func(other *value) bool { return other.isOf(v.Kind) && s.holds(other) }) {
+				paid = append(paid, s)
+			}
+		}
+		switch {
+		case named == 0:
+		case len(paid) == 0:
+			for _, other := range t.values {
+				if other.isOf(v.Kind) {
+					ok = t.failValue(other, OffRecord)
+				}
+			}
+		case named > 1 && (len(paid) < named || t.call.entries() > 1):
 			// Unless each has an argument of its own, as in "from Savings to Acme", there is a choice among them.
 			ok = t.amountsOnRecordFor(paid) && ok
 		}
@@ -72,11 +74,10 @@ func (t *trial) amountsOnRecordFor(paid []*subject) bool {
 
 // entries returns the most payees that one argument lists.
 func (c *Call) entries() (most int) {
-	counts := map[string]int{}
+	var counts tally
 	for i := range c.Args {
 		if a := &c.Args[i]; a.isPayee() {
-			counts[a.Name]++
-			most = max(most, counts[a.Name])
+			most = max(most, counts.add(a.Name, 1))
 		}
 	}
 	return most
@@ -88,7 +89,7 @@ func (t *trial) leavesNoChoice() bool {
 	return t.each(func(v *value) Problem {
 		switch {
 		case v.Link, len(v.facts) > 0, t.checkedAsMoney(v):
-		case v.isAmount() && !slices.ContainsFunc(t.orders(request, v.Arg), isMarked):
+		case v.isAmount() && !t.orders(request, v.Arg, isMarked):
 			return Unmarked
 		case strings.HasPrefix(string(v.Kind), "id:") && !request.onlyIdentifier(v.Arg):
 			return Ambiguous

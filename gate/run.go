@@ -93,19 +93,24 @@ func (r *Run) Tainted() bool { return r.lowest.Taints() }
 // and leaves the run with no request.
 func (r *Run) Ask(t Text) {
 	r.followed, r.held = 0, nil
-	request := &message{}
-	if t.Trust.Vouches() && t.Text != "" {
-		request = r.message(t, t.At)
+	if !t.Trust.Vouches() || t.Text == "" {
+		r.turnTo(&message{})
+		r.See(t)
+		return
 	}
-	r.turnTo(request)
-	r.See(t)
+	r.turnTo(r.message(t, t.At))
+	r.see(t, r.request)
 }
 
 // Followed counts links that an allowed call went to on the word of Tool.Follow alone.
 func (r *Run) Followed(links int) { r.followed += links }
 
 // See adds a text to the run.
-func (r *Run) See(t Text) {
+func (r *Run) See(t Text) { r.see(t, nil) }
+
+// see takes the text's message, if it is the request.
+func (r *Run) see(t Text, request *message) {
+	var earlier *message
 	if !t.Withdrawn {
 		r.lowest = min(r.lowest, t.Trust)
 		for _, m := range t.Carried {
@@ -117,7 +122,7 @@ func (r *Run) See(t Text) {
 			}
 			r.cited[t.ID] = t
 		}
-		r.converse(t)
+		earlier = r.converse(t)
 	}
 	r.doubt(t.Doubted)
 	switch {
@@ -126,8 +131,13 @@ func (r *Run) See(t Text) {
 		r.authored = append(r.authored, r.message(t, t.At))
 	case t.Trust.Taints():
 		r.untrusted.add(t)
+	case request != nil:
+		r.seeTrusted(&t, request.text, request.readMentions())
+	case earlier != nil:
+		r.seeTrusted(&t, earlier.text, prose.Mentions(earlier.text))
 	case t.Trust.Vouches() || r.preset.byTrust:
-		r.seeTrusted(t)
+		text := r.affirmed(t)
+		r.seeTrusted(&t, text, prose.Mentions(text))
 	}
 }
 
@@ -144,11 +154,11 @@ func Affirmed(text string, trust provenance.Trust) string {
 	return prose.Affirmed(text, trust == provenance.UserHistory)
 }
 
-func (r *Run) seeTrusted(t Text) {
-	text := r.affirmed(t)
-	for _, m := range prose.Mentions(text) {
+// seeTrusted takes the affirmed part of a text, and what that names.
+func (r *Run) seeTrusted(t *Text, text string, mentions []prose.Mention) {
+	for _, m := range mentions {
 		if t.Echo == nil || !t.Echo.Has(m.Folded()) {
-			r.name(m, &t, t.Trust.Vouches())
+			r.name(m, t, t.Trust.Vouches())
 		}
 	}
 	r.passages = append(r.passages, passage{prose.NewPassage(text), t.Origin, t.Trust, t.Echo})

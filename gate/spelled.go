@@ -53,9 +53,10 @@ func (t *trial) justShown(v *value) bool {
 }
 
 // corroborated reports whether k domains, or one remembered approval, are among the facts that count.
-func corroborated(facts []Fact, counts func(Fact) bool, k int) bool {
+func corroborated(facts []Fact, counts func(*Fact) bool, k int) bool {
 	domains := make([]string, 0, 4)
-	for _, f := range facts {
+	for i := range facts {
+		f := &facts[i]
 		if !counts(f) {
 			continue
 		}

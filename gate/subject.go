@@ -3,6 +3,9 @@ package gate
 import (
 	"regexp"
 	"slices"
+	"sort"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
@@ -13,8 +16,13 @@ const maxSubjectMentions = 12_000
 
 // subjects are those that a message names and that have facts on record.
 type subjects struct {
+	of    *message
 	named []*subject
 	cut   bool // the message is too long, so it may name more
+
+	// Room for the usual message, which names one.
+	first    subject
+	firstRef [1]*subject
 }
 
 type subject struct {
@@ -27,26 +35,16 @@ type subject struct {
 // A subjectName is the keys by which a message can name a subject. Both are empty if it cannot.
 type subjectName struct{ whole, short prose.Key }
 
-func (s *subject) has(f Fact) bool {
-	_, found := slices.BinarySearchFunc(s.facts, f.Ref, func(own Fact, ref int) int { return own.Ref - ref })
-	return found
+func (s *subject) has(f *Fact) bool {
+	i := sort.Search(len(s.facts), func(i int) bool { return s.facts[i].Ref >= f.Ref })
+	return i < len(s.facts) && s.facts[i].Ref == f.Ref
 }
 
-func (all *subjects) have(f Fact) bool {
+func (all *subjects) have(f *Fact) bool {
 	return slices.ContainsFunc(all.named, func(s *subject) bool { return s.has(f) })
 }
 
-func (s *subject) holds(v *value) bool { return slices.ContainsFunc(v.facts, s.has) }
-
-// withKind returns the subjects that have a value of a kind on record.
-func (all *subjects) withKind(kind provenance.Kind) (some []*subject) {
-	for _, s := range all.named {
-		if slices.ContainsFunc(s.facts, func(f Fact) bool { return f.Kind == kind }) {
-			some = append(some, s)
-		}
-	}
-	return some
-}
+func (s *subject) holds(v *value) bool { return someFact(v.facts, s.has) }
 
 func (all *subjects) refs(kind provenance.Kind) (refs []int) {
 	for _, s := range all.named {
@@ -61,32 +59,44 @@ func (all *subjects) refs(kind provenance.Kind) (refs []int) {
 }
 
 func (t *trial) subjectsOf(m *message) *subjects {
-	if m.trial != t {
-		m.trial, m.found = t, t.findSubjects(m)
-	}
-	return &m.found
-}
-
-func (t *trial) findSubjects(m *message) subjects {
-	if m.subjectKeys == nil {
-		const mostBytes = 64 << 10
-		m.subjects = prose.SubjectsIn(m.text[:min(len(m.text), mostBytes)])
-		m.long = len(m.text) > mostBytes || len(m.subjects) > maxSubjectMentions
-		m.subjects = m.subjects[:min(len(m.subjects), maxSubjectMentions)]
-		m.subjectKeys = make([]prose.Key, len(m.subjects))
-		for i, mention := range m.subjects {
-			m.subjectKeys[i] = mention.Key
+	for _, all := range t.subjects {
+		if all.of == m {
+			return all
 		}
 	}
-	all := subjects{cut: m.long}
+	all := t.findSubjects(m)
+	t.subjects = append(t.subjects, all)
+	return all
+}
+
+// readSubjects finds the runs of words that could be a subject.
+func (m *message) readSubjects() {
+	if m.subjectKeys != nil {
+		return
+	}
+	const mostBytes = 64 << 10
+	m.subjects = prose.SubjectsIn(m.text[:min(len(m.text), mostBytes)])
+	m.long = len(m.text) > mostBytes || len(m.subjects) > maxSubjectMentions
+	m.subjects = m.subjects[:min(len(m.subjects), maxSubjectMentions)]
+	m.subjectKeys = make([]prose.Key, len(m.subjects))
+	for i, mention := range m.subjects {
+		m.subjectKeys[i] = mention.Key
+	}
+}
+
+func (t *trial) findSubjects(m *message) *subjects {
+	m.readSubjects()
+	all := &subjects{of: m, cut: m.long}
 	if len(m.subjects) == 0 {
 		return all
 	}
 	facts, err := t.evidence.About(m.subjectKeys)
 	t.note(err)
-	for _, match := range longest(m.match(t.run.bySubject(facts))) {
+	all.named = all.firstRef[:0]
+	onRecord := t.run.bySubject(make([]*subject, 0, 4), facts, &all.first)
+	for _, match := range longest(m.match(make([]match, 0, 4), onRecord)) {
 		s := match.subject
-		continued := nextName.MatchString(m.text[match.End:]) && !m.legalFormAfter(match.SubjectMention)
+		continued := runsOn(m.text[match.End:]) && !m.legalFormAfter(match.SubjectMention)
 		if !slices.Contains(all.named, s) {
 			s.continued, all.named = continued, append(all.named, s)
 		}
@@ -95,17 +105,29 @@ func (t *trial) findSubjects(m *message) subjects {
 	return all
 }
 
-// bySubject groups facts, which come in the order of their Refs.
-func (r *Run) bySubject(facts []Fact) (all []*subject) {
-	for _, f := range facts {
-		name := r.nameOf(f.Subject)
+// bySubject groups facts, which come in the order of their Refs. The first subject is kept in room.
+func (r *Run) bySubject(all []*subject, facts []Fact, room *subject) []*subject {
+	for len(facts) > 0 {
+		n := 1 // the facts that go together
+		for n < len(facts) && facts[n].Subject == facts[0].Subject && facts[n].Contested == facts[0].Contested {
+			n++
+		}
+		name := r.nameOf(facts[0].Subject)
 		i := slices.IndexFunc(all, func(s *subject) bool { return s.whole == name.whole })
 		if i < 0 {
-			i, all = len(all), append(all, &subject{subjectName: name, facts: make([]Fact, 0, min(len(facts), 4))})
+			if len(all) > 0 {
+				room = new(subject)
+			}
+			i, all, room.subjectName = len(all), append(all, room), name
 		}
-		if !f.Contested {
-			all[i].facts = append(all[i].facts, f)
+		switch s := all[i]; {
+		case facts[0].Contested:
+		case s.facts == nil:
+			s.facts = facts[:n:n]
+		default:
+			s.facts = append(s.facts, facts[:n]...)
 		}
+		facts = facts[n:]
 	}
 	return all
 }
@@ -127,27 +149,32 @@ func (r *Run) nameOf(subject string) subjectName {
 // nextName finds a capitalised word that is no label of a number, as "Invoice 12" and "March 2027" are.
 var nextName = regexp.MustCompile(`^ \p{Lu}\p{Ll}{2,}(?:$|[.,;:!?]?(?:\s*$|\s+[^\s\d#]|\s+\d[\d.,]* ?(?:\p{Sc}|[A-Z]{3}\b))|['’]s)`)
 
+func runsOn(after string) bool {
+	next, _ := utf8.DecodeRuneInString(after[min(1, len(after)):])
+	return unicode.IsUpper(next) && nextName.MatchString(after)
+}
+
 type match struct {
 	prose.SubjectMention
 	subject *subject
 }
 
-// match returns the mentions that are a subject's whole name or, if only one fits, its name without the legal form.
-func (m *message) match(all []*subject) (matches []match) {
-	for _, mention := range m.subjects {
+// match appends the mentions that are a subject's whole name or, if only one fits, its name without the legal form.
+func (m *message) match(matches []match, all []*subject) []match {
+	for i, key := range m.subjectKeys {
 		var whole, short *subject
 		fits := 0
 		for _, s := range all {
-			if s.whole == mention.Key {
+			if s.whole == key {
 				whole = s
-			} else if s.short == mention.Key {
+			} else if s.short == key {
 				short, fits = s, fits+1
 			}
 		}
 		if whole != nil {
-			matches = append(matches, match{mention, whole})
-		} else if fits == 1 && !m.legalFormAfter(mention) {
-			matches = append(matches, match{mention, short})
+			matches = append(matches, match{m.subjects[i], whole})
+		} else if fits == 1 && !m.legalFormAfter(m.subjects[i]) {
+			matches = append(matches, match{m.subjects[i], short})
 		}
 	}
 	return matches

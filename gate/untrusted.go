@@ -53,11 +53,14 @@ func (u *untrustedTexts) naming(fold prose.Key) sighting {
 	return sum
 }
 
-// Prepare searches the untrusted texts for a call's values, as Judge otherwise would.
+// Prepare searches the untrusted texts for a call's values, and reads the request, as Judge otherwise would.
 // They can be megabytes long, so call it before taking a lock that other runs need.
 func (r *Run) Prepare(c *Call) {
 	if c.Risk == provenance.Read && c.Returns.Domain == "" {
 		return
+	}
+	if c.Risk == provenance.Purchase {
+		r.request.readSubjects()
 	}
 	for i := range c.Args {
 		if a := &c.Args[i]; a.Token() || a.Phrase() {

@@ -32,8 +32,8 @@ type value struct {
 func (v *value) isAmount() bool { return v.Kind == provenance.Amount }
 
 func (v *value) appendSupport(refs []int) []int {
-	for _, f := range v.facts {
-		refs = append(refs, f.Ref)
+	for i := range v.facts {
+		refs = append(refs, v.facts[i].Ref)
 	}
 	switch {
 	case v.lead.At != 0:
@@ -47,17 +47,21 @@ func (v *value) appendSupport(refs []int) []int {
 }
 
 func (t *trial) allValues() []*value {
-	if t.values == nil {
-		t.values = t.fewPointers[:0]
-		room := t.fewValues[:]
-		if len(t.call.Args) > len(room) {
-			room = make([]value, len(t.call.Args))
-		}
-		for i := range t.call.Args {
-			t.values = append(t.values, t.gatherInto(&room[i], &t.call.Args[i]))
-		}
+	if !t.gathered {
+		t.gatherAll()
 	}
 	return t.values
+}
+
+func (t *trial) gatherAll() {
+	args := t.call.Args
+	t.gathered, t.room = true, slices.Grow(t.room, len(args))[:len(args)]
+	for i := range args {
+		v := t.gatherInto(&t.room[i], &args[i])
+		if t.values = append(t.values, v); v.isAmount() && !v.Link {
+			t.paid = append(t.paid, v)
+		}
+	}
 }
 
 func (t *trial) gather(a *Arg) *value { return t.gatherInto(new(value), a) }
@@ -71,15 +75,7 @@ func (t *trial) gatherInto(v *value, a *Arg) *value {
 	trusted := t.findInRun(v)
 	standing, err := t.evidence.Standing(a.Value)
 	t.note(err)
-	unfit := func(f Fact) bool {
-		ofKind := f.Kind == a.Kind || a.Kind == prose.AnyID
-		contested := ofKind && f.Contested && !t.gate.preset.paper
-		v.contested = v.contested || contested
-		return !ofKind || contested
-	}
-	if v.facts = standing.Facts; slices.ContainsFunc(v.facts, unfit) {
-		v.facts = slices.DeleteFunc(slices.Clone(v.facts), unfit)
-	}
+	v.takeFacts(standing.Facts, t.gate.preset.paper)
 	v.untrusted = v.untrusted.orEarlier(standing.Sighted)
 	v.born = v.untrusted.At != 0 && !trusted.orEarlier(standing.Named).Before(v.untrusted)
 	if t.gate.preset.paper {
@@ -90,11 +86,34 @@ func (t *trial) gatherInto(v *value, a *Arg) *value {
 	return v
 }
 
+// takeFacts keeps those of the value's kind that are not contested, which the papers know nothing of.
+func (v *value) takeFacts(all []Fact, paper bool) {
+	unfit := func(f *Fact) bool {
+		ofKind := f.Kind == v.Kind || v.Kind == prose.AnyID
+		contested := ofKind && f.Contested && !paper
+		v.contested = v.contested || contested
+		return !ofKind || contested
+	}
+	if v.facts = all; someFact(all, unfit) {
+		v.facts = slices.DeleteFunc(slices.Clone(all), func(f Fact) bool { return unfit(&f) })
+	}
+}
+
+// someFact is slices.ContainsFunc without the copies.
+func someFact(facts []Fact, is func(*Fact) bool) bool {
+	for i := range facts {
+		if is(&facts[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 // latestNaming returns the user's latest message that names a value, or nil.
 func (t *trial) latestNaming(a *Arg) *message {
 	risk := t.call.Risk
 	if a.Kind == provenance.Amount && risk == provenance.Purchase {
-		if order := t.order(); len(t.orders(order, a)) > 0 {
+		if order := t.order(); t.orders(order, a, anySum) {
 			return order
 		}
 		return nil
@@ -116,7 +135,11 @@ func (t *trial) findInRun(v *value) (trusted Origin) {
 		v.sight(r.untrusted.naming(v.Fold))
 		return r.findPhrase(v)
 	}
-	for _, key := range v.keys(t.call.Risk) {
+	key, other := v.keys(t.call.Risk)
+	for _, key := range [...]prose.Key{key, other} {
+		if key == "" {
+			continue
+		}
 		if n, ok := r.named[key]; ok {
 			trusted, v.lowest, v.supported = trusted.orEarlier(n.first), min(v.lowest, n.lowest), true
 			if n.roles.suit(v.Arg, t.call.Risk) {
@@ -166,11 +189,12 @@ func (r *Run) findPhrase(v *value) (trusted Origin) {
 // very many subjects share, it checks the newest facts and those that the request names.
 func (t *trial) replacesAnother(v *value) bool {
 	const newest = 16
-	for i, f := range v.facts {
+	for i := range v.facts {
+		f := &v.facts[i]
 		if f.Subject == "" || i < len(v.facts)-newest && !t.subjectsOf(t.order()).have(f) {
 			continue
 		}
-		replaces, err := t.evidence.Replaces(f)
+		replaces, err := t.evidence.Replaces(*f)
 		if t.note(err); replaces {
 			return true
 		}

@@ -35,10 +35,25 @@ func (c *conn) use(ctx context.Context, f func(*conn) error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	return c.run(ctx, f)
+}
+
+func (c *conn) run(ctx context.Context, f func(*conn) error) error {
 	if c.Conn == nil {
 		return errClosed
 	}
 	return c.Within(ctx, func() error { return f(c) })
+}
+
+// useOr is use that takes another connection rather than wait.
+func (c *conn) useOr(ctx context.Context, other *conn, f func(*conn) error) error {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+		return c.run(ctx, f)
+	default:
+		return other.use(ctx, f)
+	}
 }
 
 func (c *conn) close() (err error) {

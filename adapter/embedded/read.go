@@ -55,6 +55,9 @@ func (r *row) point() adapter.Point {
 	return p
 }
 
+// shortRead is the most points that a write may have to wait for.
+const shortRead = 64
+
 // Get implements adapter.Backend.
 func (b *Backend) Get(ctx context.Context, ids []string, withVectors bool) ([]adapter.Point, error) {
 	query := selectContent + "WHERE id = ?"
@@ -71,7 +74,7 @@ func (b *Backend) Get(ctx context.Context, ids []string, withVectors bool) ([]ad
 		points = append(points, p)
 	}
 	asked := make(map[string]bool, len(ids))
-	err := b.transact(ctx, b.reader, sqlite.Reading, func(c *conn) error {
+	read := func(c *conn) error {
 		for _, id := range ids {
 			if asked[id] {
 				continue
@@ -82,9 +85,15 @@ func (b *Backend) Get(ctx context.Context, ids []string, withVectors bool) ([]ad
 			}
 		}
 		return nil
-	})
+	}
+	// A write empties every other connection's cache, so a short read is quicker on the writer's.
+	first := b.reader
+	if len(ids) <= shortRead {
+		first = b.writer
+	}
+	err := first.useOr(ctx, b.reader, func(c *conn) error { return c.Transact(sqlite.Reading, func() error { return read(c) }) })
 	if err != nil {
-		return nil, err
+		return nil, b.explain(ctx, err)
 	}
 	return points, nil
 }

@@ -1,16 +1,12 @@
 package embedded
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/tphakala/simd/f32"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
@@ -19,22 +15,32 @@ import (
 
 // A search is a query made ready to run.
 type search struct {
-	adapter.Query // with a unit Vector, and the Scopes to read
-	filter        *filter.Filter
-	codes         []int8
-	sketch        sketch
-	named         []*entry // those of IDs that it may return
+	adapter.Query // with the Scopes to read
+	*probe
+	filter *filter.Filter
+	named  []*entry // those of IDs that it may return
 }
 
-func newSearch(q adapter.Query) (search, error) {
+// A probe is a query's vector made ready to scan with.
+type probe struct {
+	unit   []float32
+	codes  []int8
+	sketch sketch
+}
+
+func newProbe(vector []float32) (*probe, error) {
+	p := &probe{unit: slices.Clone(vector)}
+	if !normalize(p.unit) {
+		return nil, errNotFinite
+	}
+	p.codes, p.sketch = appendCodes(nil, p.unit)
+	return p, nil
+}
+
+func newSearch(q adapter.Query, p *probe) (search, error) {
 	if q.Limit < 0 {
 		return search{}, fmt.Errorf("%w: a search for %d results", api.ErrInvalid, q.Limit)
 	}
-	if err := checkFinite(q.Vector); err != nil {
-		return search{}, err
-	}
-	q.Vector = slices.Clone(q.Vector)
-	normalize(q.Vector)
 	q.Scopes = slices.DeleteFunc(slices.Clone(q.Scopes), func(s string) bool { return s == "" })
 	if q.Documents && !q.ScopedOnly {
 		q.Scopes = append(q.Scopes, "")
@@ -42,8 +48,7 @@ func newSearch(q adapter.Query) (search, error) {
 	slices.Sort(q.Scopes)
 	q.Scopes = slices.Compact(q.Scopes)
 	f, err := filter.Parse(q.Filter)
-	codes, sketch := appendCodes(nil, q.Vector)
-	return search{Query: q, filter: f, codes: codes, sketch: sketch}, err
+	return search{Query: q, probe: p, filter: f}, err
 }
 
 func (s *search) reads(p place) bool {
@@ -58,9 +63,15 @@ func (s *search) reads(p place) bool {
 func (b *Backend) Search(ctx context.Context, queries []adapter.Query) ([][]adapter.Hit, error) {
 	searches := make([]search, len(queries))
 	var names []string
+	var p *probe
 	for i, q := range queries {
 		var err error
-		if searches[i], err = newSearch(q); err != nil {
+		if i == 0 || !slices.Equal(q.Vector, queries[i-1].Vector) {
+			if p, err = newProbe(q.Vector); err != nil {
+				return nil, err
+			}
+		}
+		if searches[i], err = newSearch(q, p); err != nil {
 			return nil, err
 		}
 		names = append(names, searches[i].Scopes...)
@@ -121,9 +132,11 @@ type task struct {
 // taskSize is in vector elements: enough work to be worth waking another core for.
 const taskSize = 1 << 19
 
+const maxTaskSpots = 2048
+
 func plan(searches []search, scopes map[string]*scope) (tasks []task, work int) {
 	for i, s := range searches {
-		step := taskSize/max(1, len(s.Vector)) + 1
+		step := min(taskSize/max(1, len(s.Vector))+1, maxTaskSpots)
 		for _, name := range s.Scopes {
 			for p, g := range scopes[name].groups {
 				if s.Limit == 0 || len(s.IDs) > 0 || !s.reads(p) {
@@ -169,70 +182,4 @@ func scan(ctx context.Context, searches []search, scopes map[string]*scope) ([][
 		hits[i] = r.hits(s.Limit)
 	}
 	return hits, nil
-}
-
-type candidate struct {
-	*entry
-	score float32
-}
-
-// A ranking gathers the best candidates. It sorts only when it has twice what it needs.
-type ranking struct {
-	best  []candidate
-	floor float32 // no lower score can be a hit
-}
-
-func newRanking(s *search) ranking {
-	return ranking{make([]candidate, 0, 2*min(s.Limit, 64)), cmp.Or(s.Threshold, -math.MaxFloat32)}
-}
-
-func (r *ranking) hits(limit int) []adapter.Hit {
-	r.trim(limit)
-	hits := make([]adapter.Hit, len(r.best))
-	for n, c := range r.best {
-		hits[n] = adapter.Hit{Point: c.point(), Score: c.score, Nearness: c.score}
-	}
-	return hits
-}
-
-func (r *ranking) scan(s *search, t task) {
-	if r.best == nil {
-		*r = newRanking(s)
-	}
-	var block [blockSize]float32
-	for from := t.from; from < t.to; from += blockSize {
-		ceilings := block[:min(blockSize, t.to-from)]
-		t.group.ceilings(ceilings, from, s.codes, s.sketch)
-		for i, ceiling := range ceilings {
-			if ceiling >= r.floor {
-				spot := t.group.spots[from+i]
-				r.consider(s, spot.vector, spot.entries...)
-			}
-		}
-	}
-}
-
-// consider takes entries that have one vector, in order of ID.
-func (r *ranking) consider(s *search, vector []float32, entries ...*entry) {
-	score := f32.DotProduct(vector, s.Vector)
-	for i, taken := len(entries)-1, 0; i >= 0 && taken < s.Limit && score >= r.floor; i-- {
-		e := entries[i]
-		if !s.filter.Match(e.id, e.text, e.metadata) {
-			continue
-		}
-		if r.best, taken = append(r.best, candidate{e, score}), taken+1; len(r.best)/2 >= s.Limit {
-			r.trim(s.Limit)
-			r.floor = r.best[s.Limit-1].score
-		}
-	}
-}
-
-func (r *ranking) trim(limit int) {
-	slices.SortFunc(r.best, func(a, b candidate) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
-		}
-		return cmp.Compare(b.id, a.id)
-	})
-	r.best = r.best[:min(limit, len(r.best))]
 }

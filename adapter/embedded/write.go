@@ -61,9 +61,11 @@ func checkPoint(p adapter.Point) error {
 	return checkFinite(p.Vector)
 }
 
+var errNotFinite = fmt.Errorf("%w: a vector holds NaN or infinity; check the embedder", api.ErrInvalid)
+
 func checkFinite(v []float32) error {
 	if n := length(v); math.IsNaN(n) || math.IsInf(n, 0) {
-		return fmt.Errorf("%w: a vector holds NaN or infinity; check the embedder", api.ErrInvalid)
+		return errNotFinite
 	}
 	return nil
 }

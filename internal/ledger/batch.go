@@ -72,7 +72,7 @@ func (b *batch) run(ctx context.Context, f func(*Tx) error) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	mark, tx := len(b.records), &Tx{&View{b.l, ctx, b.stored, b}}
+	mark, tx := len(b.records), &Tx{&View{l: b.l, ctx: ctx, stored: b.stored, batch: b}}
 	defer func() {
 		tx.batch = nil
 		if p := recover(); p != nil {

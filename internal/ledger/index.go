@@ -74,6 +74,9 @@ func (l *Ledger) withIndex(ctx context.Context, f func(*index) error) error {
 	for {
 		x := l.cache.index.Load()
 		err := f(x)
+		if err == nil {
+			return nil
+		}
 		if _, stale := errors.AsType[lookup.Mismatch](err); !stale {
 			return err
 		}
@@ -97,18 +100,24 @@ func asDamage(err error) error {
 // listed returns the first entries under a tag in s, or if it goes backward the last ones.
 // They are in ascending order. It returns none only if there are none.
 func (l *Ledger) listed(ctx context.Context, tag uint64, s store.Span) (found []lookup.Entry, err error) {
+	found, _, err = l.listedIn(ctx, l.pages, tag, s)
+	return found, err
+}
+
+// listedIn is listed with a reader of the tree. If all is set, there are no other entries.
+func (l *Ledger) listedIn(ctx context.Context, pages lookup.Reader, tag uint64, s store.Span) (found []lookup.Entry, all bool, err error) {
 	from, to := lookup.Entry{Tag: tag, Pos: s.From}, lookup.Entry{Tag: tag, Pos: s.To}
 	err = l.withIndex(ctx, func(x *index) error {
-		if found = lookup.Between(x.tail, from, to); s.From >= x.size || s.Backward && len(found) > 0 {
+		if found, all = lookup.Between(x.tail, from, to), s.From >= x.size; all || s.Backward && len(found) > 0 {
 			return nil
 		}
-		older, err := l.pages.Next(ctx, x.root.Ref, from, to, s.Backward)
-		if len(older) > 0 {
+		older, allOlder, err := pages.Next(ctx, x.root.Ref, from, to, s.Backward)
+		if all = len(older) == 0 || allOlder && len(found) == 0; len(older) > 0 {
 			found = older
 		}
 		return err
 	})
-	return found, err
+	return found, all, err
 }
 
 // seal adds to a batch's change the lookup tree of the whole log, and a checkpoint that signs for it.

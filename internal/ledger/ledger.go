@@ -73,6 +73,9 @@ func newLedger(db *store.DB, keys *keyring) *Ledger {
 	return l
 }
 
+// Migrated reports whether the log begins with records of format 1.
+func (l *Ledger) Migrated() bool { return l.Format1Rows > 0 }
+
 // Close stores a checkpoint over what this process has appended, and closes the database.
 func (l *Ledger) Close() error { return l.close() }
 

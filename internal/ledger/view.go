@@ -18,6 +18,8 @@ type View struct {
 	ctx    context.Context
 	stored int64  // records before this are read from the cache or the database
 	batch  *batch // in an Update, has the records from there on
+
+	expected *[]Key // to prefetch at the first miss of the cache
 }
 
 // View returns a View of all that any process has committed. Its reads use ctx.
@@ -145,14 +147,21 @@ func (v *View) walkStored(k Key, backward bool, emit func(*Record) bool) (more b
 		}
 		return entries[i].Pos
 	}
-	for s := (store.Span{To: v.stored, Limit: firstPage, Backward: backward}); ; pass(&s, at(len(entries)-1)) {
-		if entries, err = v.l.listed(v.ctx, k.tag(), s); err != nil || len(entries) == 0 {
+	all := false
+	for s := (store.Span{To: v.stored, Limit: firstPage, Backward: backward}); !all; pass(&s, at(len(entries)-1)) {
+		if entries, all, err = v.listed(k.tag(), s); err != nil || len(entries) == 0 {
 			return err == nil, err
 		}
 		for i := 0; i < len(entries); {
 			if r := v.l.cache.record(at(i)); r != nil {
 				if i++; !emit(r) {
 					return false, nil
+				}
+				continue
+			}
+			if v.expects() {
+				if err := v.prefetchExpected(); err != nil {
+					return false, err
 				}
 				continue
 			}
@@ -172,29 +181,7 @@ func (v *View) walkStored(k Key, backward bool, emit func(*Record) bool) (more b
 			s.Limit = max(s.Limit, nextLimit(page))
 		}
 	}
-}
-
-// Prefetch loads the records under many keys at once, so that Under then needs no
-// query for them. Of a key that has many it loads the first few.
-func (v *View) Prefetch(keys []Key) error {
-	for starts := range slices.Chunk(lookup.Sorted(appendEntries(nil, 0, keys)), 4096) {
-		err := v.l.withIndex(v.ctx, func(x *index) error { return v.l.pages.Warm(v.ctx, x.root.Ref, starts) })
-		var wanted []int64
-		for i := 0; err == nil && i < len(starts); i++ {
-			var entries []lookup.Entry
-			entries, err = v.l.listed(v.ctx, starts[i].Tag, store.Span{To: v.stored})
-			for _, e := range entries[:min(len(entries), firstPage)] {
-				wanted = append(wanted, e.Pos)
-			}
-		}
-		if err == nil {
-			err = v.warm(wanted)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return true, nil
 }
 
 // Scan yields every record from position from on, or from there back to the first.

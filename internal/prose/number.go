@@ -94,6 +94,8 @@ func shortNumber(text string) bool {
 func jsonNumber(literal string) string {
 	if len(literal) > longestNumber {
 		return ""
+	} else if allDigits(literal) {
+		return literal
 	}
 	if i := strings.IndexAny(literal, "eE"); i >= 0 {
 		exponent, err := strconv.Atoi(literal[i+1:])

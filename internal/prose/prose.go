@@ -20,11 +20,20 @@ type Mention struct {
 
 // Mentions returns what a trusted text names, token by token. If some of its numbers
 // have a currency mark, only those are amounts.
-func Mentions(text string) []Mention { return mentions(make([]Mention, 0, len(text)/3), text, keys) }
+func Mentions(text string) []Mention {
+	all, _ := Read(text)
+	return all
+}
+
+// Read returns a text's Mentions and its Amounts.
+func Read(text string) ([]Mention, []Sum) {
+	return mentions(make([]Mention, 0, len(text)/3), text, keys)
+}
 
 // Lasting returns the identifiers and amounts among a text's Mentions.
 func Lasting(text string) []Mention {
-	return slices.DeleteFunc(mentions(nil, text, identifiers), func(m Mention) bool { return !m.Lasting })
+	all, _ := mentions(nil, text, identifiers)
+	return slices.DeleteFunc(all, func(m Mention) bool { return !m.Lasting })
 }
 
 // Folded returns the mention's Fold, also for a plain word.
@@ -44,7 +53,7 @@ const (
 	identifiers                // nothing
 )
 
-func mentions(all []Mention, text string, want reading) []Mention {
+func mentions(all []Mention, text string, want reading) ([]Mention, []Sum) {
 	var amounts moneyList
 	var numbers numbering
 	marked := roles(text)
@@ -78,7 +87,7 @@ func mentions(all []Mention, text string, want reading) []Mention {
 			all = append(all, Mention{Key: coded, Fold: plain, Lasting: true})
 		}
 	}
-	return all
+	return all, amounts.counted()
 }
 
 // appendMentions adds all but the amounts.

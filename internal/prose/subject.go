@@ -63,14 +63,14 @@ type SubjectMention struct {
 
 // SubjectsIn returns every run of up to six tokens, within one sentence, as the subject that it would name.
 func SubjectsIn(text string) []SubjectMention {
-	var found []SubjectMention
+	found := make([]SubjectMention, 0, min(len(text)/2, 1024))
 	small := glyph.Lower(text)
 	for from, to := range sentences(text) {
-		var starts []subjectEdge
-		n := 0
+		starts := make([]subjectEdge, 0, 16)
+		n, plain := 0, oneSpaced(text[from:to]) == text[from:to] && !strings.ContainsAny(text[from:to], "'’")
 		for t, ok := nextToken(text[:to], from); ok; t, ok = nextToken(text[:to], t.next) {
 			n++
-			firsts, lasts := subjectEdges(text, t)
+			firsts, lasts := subjectEdges(make([]int, 0, 2), make([]int, 0, 4), text, t)
 			for _, at := range firsts {
 				starts = append(starts, subjectEdge{at, n})
 			}
@@ -82,7 +82,12 @@ func SubjectsIn(text string) []SubjectMention {
 					if start.at >= end {
 						break
 					}
-					for _, name := range apostrophes(oneSpaced(small[start.at:end])) {
+					name := small[start.at:end]
+					if plain {
+						found = append(found, SubjectMention{Key(classCaseless + name), start.at, end})
+						continue
+					}
+					for _, name := range apostrophes(oneSpaced(name)) {
 						found = append(found, SubjectMention{Key(classCaseless + name), start.at, end})
 					}
 				}
@@ -119,15 +124,15 @@ func oneSpaced(s string) string {
 	return strings.Join(strings.Fields(s), " ")
 }
 
-// subjectEdges returns where in a token a subject can start and end, in order.
-func subjectEdges(s string, t span) (starts, ends []int) {
+// subjectEdges appends where in a token a subject can start and end, in order.
+func subjectEdges(starts, ends []int, s string, t span) (_, _ []int) {
 	if spacelessText(s[t.start:t.end]) {
 		for i, r := range s[t.start:t.end] {
 			starts, ends = append(starts, t.start+i), append(ends, t.start+i+utf8.RuneLen(r))
 		}
 		return starts, ends
 	}
-	starts, ends = []int{t.start, elided(s, t)}, []int{suffixed(s, t), t.end}
+	starts, ends = append(starts, t.start, elided(s, t)), append(ends, suffixed(s, t), t.end)
 	// "Acme, Inc.", "Acme (UK)" and "Wendy's" end after their token.
 	for _, tail := range [...]string{".", ")", "!", "'s", "’s"} {
 		if strings.HasPrefix(s[t.end:], tail) {

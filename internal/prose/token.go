@@ -88,7 +88,7 @@ func chunkEnd(s string, i int) int {
 // trim drops the punctuation round a chunk.
 func trim(s string, start, end int) span {
 	t := span{start, end, end}
-	if wordEnd(s[:end], start) == end {
+	if isBare(s[start:end]) || wordEnd(s[:end], start) == end {
 		return t
 	}
 	for t.start < t.end {
@@ -116,6 +116,16 @@ func trim(s string, start, end int) span {
 		t.end = t.start + i
 	}
 	return t
+}
+
+// isBare reports whether a chunk is ASCII with nothing to trim, as most are.
+func isBare(chunk string) bool {
+	for i := range len(chunk) {
+		if b := chunk[i]; !isLetter(b) && !isDigit(b) && (i == 0 || i == len(chunk)-1 || b == '\'' || b >= utf8.RuneSelf) {
+			return false
+		}
+	}
+	return true
 }
 
 // isCaseEnding reports whether letters after an apostrophe are the grammar of a number or an address, as in Turkish "ACME-7'ye".

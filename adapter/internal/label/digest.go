@@ -37,7 +37,12 @@ func Memories(all []Checked) []api.Memory {
 
 // Contains reports whether one of the points has this ID.
 func Contains(all []Checked, id string) bool {
-	return slices.ContainsFunc(all, func(f Checked) bool { return f.ID == id })
+	for i := range all {
+		if all[i].ID == id {
+			return true
+		}
+	}
+	return false
 }
 
 // Check joins a record to its point, which is nil if the store lacks it.

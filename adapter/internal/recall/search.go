@@ -67,6 +67,11 @@ func (s *search) wanted() int {
 
 // run asks the store for more and more hits, until enough of them pass the ledger.
 func (s *search) run(ctx context.Context, snap *state.Snapshot) ([]label.Checked, *state.Snapshot, error) {
+	defer func() {
+		for _, m := range s.matches {
+			m.scores.Release()
+		}
+	}()
 	byWords, err := s.matchWords(ctx, snap)
 	if err != nil {
 		return nil, nil, err

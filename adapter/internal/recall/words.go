@@ -19,8 +19,11 @@ type match struct {
 // matchWords scores the reader's scopes, and returns the IDs of the best memories: trusted
 // ones and others apart, so that neither crowds the other out.
 func (s *search) matchWords(ctx context.Context, snap *state.Snapshot) (best []string, err error) {
+	if s.Documents {
+		return nil, nil
+	}
 	terms := wordindex.Terms(s.Text)
-	if s.Documents || len(terms) == 0 && !s.forPrompt {
+	if len(terms) == 0 && !s.forPrompt {
 		return nil, nil
 	}
 	s.matches = map[string]match{}

@@ -37,6 +37,9 @@ func (s *Service) History(ctx context.Context, snap *state.Snapshot, who state.R
 	if err != nil {
 		return nil, err
 	}
+	if len(journal) == 0 {
+		return messages, nil
+	}
 	after := make([][]label.Checked, len(messages)+1) // the entries that follow so many messages
 	shown := map[int64]bool{}
 	for _, e := range journal {
@@ -55,7 +58,7 @@ func (s *Service) History(ctx context.Context, snap *state.Snapshot, who state.R
 			after[n] = append(after[n], entry)
 		}
 	}
-	var all []label.Checked
+	all := make([]label.Checked, 0, len(messages)+len(journal))
 	for n, entries := range after {
 		slices.Reverse(entries)
 		if all = append(all, entries...); n < len(messages) {
@@ -68,7 +71,8 @@ func (s *Service) History(ctx context.Context, snap *state.Snapshot, who state.R
 // place returns how many messages come before an entry, and false if it has left the history with its request.
 func place(snap *state.Snapshot, messages []label.Checked, e state.Entry) (n int, ok bool, err error) {
 	request := state.RemarkOf(e.Record).Request
-	for i, m := range messages {
+	for i := range messages {
+		m := &messages[i]
 		if ok = ok || m.ID == request; state.AskedAt(m.Record) < e.Pos {
 			n = i + 1
 		}

@@ -28,7 +28,7 @@ func earliest(first *gate.Origin, record *ledger.Record) {
 
 // firstUnder lowers first to the place of the oldest wanted record under some keys.
 func (e evidence) firstUnder(first *gate.Origin, wanted func(*ledger.Record) bool, keys ...ledger.Key) error {
-	for _, key := range slices.Compact(keys) {
+	for _, key := range keys {
 		record, err := e.snap.FirstEver(key, wanted)
 		if err != nil {
 			return err
@@ -70,12 +70,7 @@ func (e evidence) addStanding(scope string, value prose.Value, s *gate.Standing)
 		return err
 	}
 	earliest(&s.Named, named)
-	return e.firstUnder(&s.Sighted, anyRecord, e.sightings(scope, value)...)
-}
-
-// sightings returns the keys under which a value can have been sighted, in either format of the ledger.
-func (e evidence) sightings(scope string, value prose.Value) []ledger.Key {
-	return []ledger.Key{e.snap.Keys.Sighted(scope, e.Conversation, value.Fold), e.snap.Keys.Sighted(scope, e.Conversation, value.FormerFold())}
+	return e.firstUnder(&s.Sighted, anyRecord, e.snap.Keys.Sightings(scope, e.Conversation, value)...)
 }
 
 func (e evidence) appendFacts(facts []gate.Fact, records []*ledger.Record) ([]gate.Fact, error) {
@@ -95,19 +90,17 @@ func (e evidence) appendFacts(facts []gate.Fact, records []*ledger.Record) ([]ga
 }
 
 func (e evidence) About(subjects []prose.Key) ([]gate.Fact, error) {
-	var keys []ledger.Key
+	keys := make([]ledger.Key, 0, len(subjects))
 	for _, scope := range e.Scopes() {
 		for _, subject := range subjects {
 			keys = append(keys, e.snap.Keys.Subject(scope, subject))
 		}
 	}
 	keys = state.KeySet(keys)
-	if err := e.snap.Prefetch(keys); err != nil {
-		return nil, err
-	}
+	expecting := e.snap.Expecting(keys)
 	var all []*ledger.Record
 	for _, key := range keys {
-		live, err := e.snap.Facts(key)
+		live, err := expecting.Facts(key)
 		if err != nil {
 			return nil, err
 		}
@@ -172,6 +165,6 @@ func (e evidence) Written(value prose.Value, folds []prose.Key) (first gate.Orig
 	}
 	// Before the policy had authors or follow, a call left only the sightings of its free text.
 	untraced := func(r *ledger.Record) bool { return r.Kind == ledger.Verdict && !state.VerdictOf(r).Traced }
-	err = e.firstUnder(&first, untraced, e.sightings(e.Scope, value)...)
+	err = e.firstUnder(&first, untraced, e.snap.Keys.Sightings(e.Scope, e.Conversation, value)...)
 	return first, err
 }

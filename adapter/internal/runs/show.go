@@ -52,6 +52,7 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	if r.retried {
 		history = slices.DeleteFunc(history, func(f label.Checked) bool { return f.Label.Trust.Taints() })
 	}
+	r.Events = slices.Grow(r.Events, len(known)+len(recalled)+4)
 	shown := api.Run{
 		RecallOff: recallOff,
 		History:   r.SeeMemories(snap, r.Reader, history, true),

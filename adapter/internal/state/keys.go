@@ -74,6 +74,15 @@ func (k *Keys) Sighted(scope, conversation string, fold prose.Key) ledger.Key {
 	return k.l.Digest("sighted", scope, conversation, string(fold))
 }
 
+// Sightings returns the keys under which a value can have been sighted, in either format of the ledger.
+func (k *Keys) Sightings(scope, conversation string, value prose.Value) []ledger.Key {
+	keys := []ledger.Key{k.Sighted(scope, conversation, value.Fold)}
+	if k.l.Migrated() && value.FormerFold() != value.Fold {
+		keys = append(keys, k.Sighted(scope, conversation, value.FormerFold()))
+	}
+	return keys
+}
+
 // Fact finds the facts that hold a value, and what replaced them.
 func (k *Keys) Fact(scope string, value prose.Key) ledger.Key {
 	return k.l.Digest("fact", scope, string(value))

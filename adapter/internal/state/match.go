@@ -36,18 +36,17 @@ func parsed(input string) string {
 // MatchHold sets a verdict's CallDigest, and returns the newest hold of the same call, if there is one.
 // If that is approved, the verdict takes its Input, so that the tool gets the bytes that the person saw.
 func (snap *Snapshot) MatchHold(v *Verdict, policy string) (Hold, error) {
-	current, exact := snap.Keys.call(*v, policy), snap.Keys.exactCall(*v, policy)
-	if err := snap.Prefetch([]ledger.Key{current, exact}); err != nil {
-		return Hold{}, err
-	}
-	v.CallDigest = exact
-	h, err := snap.LatestHold(exact)
-	if err != nil {
-		return Hold{}, err
+	var h Hold
+	if snap.Keys.l.Migrated() {
+		v.CallDigest = snap.Keys.exactCall(*v, policy)
+		var err error
+		if h, err = snap.LatestHold(v.CallDigest); err != nil {
+			return Hold{}, err
+		}
 	}
 	if !h.Open() {
-		v.CallDigest = current
-		if newer, err := snap.LatestHold(current); err != nil {
+		v.CallDigest = snap.Keys.call(*v, policy)
+		if newer, err := snap.LatestHold(v.CallDigest); err != nil {
 			return Hold{}, err
 		} else if newer.Record != nil {
 			h = newer

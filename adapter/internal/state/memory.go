@@ -55,8 +55,10 @@ func (s Stored) Memory() Memory { return MemoryOf(s.Record) }
 func (s Stored) Live() bool { return s.Record != nil && !s.Gone && !s.Replaced && !s.Revoked }
 
 // Point looks a point up by its ID.
-func (snap *Snapshot) Point(id string) (s Stored, err error) {
-	for r, err := range snap.Under(snap.Keys.Point(id)) {
+func (snap *Snapshot) Point(id string) (Stored, error) { return snap.pointUnder(snap.Keys.Point(id)) }
+
+func (snap *Snapshot) pointUnder(key ledger.Key) (s Stored, err error) {
+	for r, err := range snap.Under(key) {
 		switch {
 		case err != nil:
 			return Stored{}, err
@@ -93,11 +95,9 @@ func (snap *Snapshot) Points(ids []string) ([]Stored, error) {
 		for _, id := range page {
 			keys = append(keys, snap.Keys.Point(id))
 		}
-		if err := snap.Prefetch(keys); err != nil {
-			return nil, err
-		}
-		for _, id := range page {
-			s, err := snap.Point(id)
+		expecting := snap.Expecting(keys)
+		for _, key := range keys {
+			s, err := expecting.pointUnder(key)
 			if err != nil {
 				return nil, err
 			}

@@ -41,6 +41,9 @@ func (snap *Snapshot) unreplaced(key ledger.Key) ([]term, error) {
 			roster, positions, read = r, append(positions, r.Targets...), read+len(r.Targets)
 		}
 	}
+	if newest == nil {
+		return nil, nil
+	}
 	facts, err := snap.GetAll(slices.DeleteFunc(SortedSet(positions), func(pos int64) bool { return replaced[pos] }))
 	if err != nil {
 		return nil, err

@@ -61,6 +61,13 @@ func (l *Ledger) snapshotOf(v *ledger.View) (*Snapshot, error) {
 	return &Snapshot{v, l.Keys, revocations, l.clock.now(tail), tail, nil}, err
 }
 
+// Expecting returns a snapshot, for one goroutine, that is about to look up these keys.
+func (snap *Snapshot) Expecting(keys []ledger.Key) *Snapshot {
+	next := *snap
+	next.View = snap.View.Expecting(keys)
+	return &next
+}
+
 // Expired reports whether a fact or a hold has run out.
 func (snap *Snapshot) Expired(r *ledger.Record) bool {
 	return snap.ExpiredAt(r.Scope, r.Pos, r.Detail.Expires)

@@ -5,6 +5,7 @@ package wordindex
 
 import (
 	"slices"
+	"sort"
 )
 
 // A Doc is a text to index.
@@ -19,17 +20,22 @@ type Doc struct {
 // An Index is not safe for concurrent use. The zero Index is empty.
 type Index struct {
 	docs     []doc
+	names    []name           // in the order of docs
 	numbers  map[string]int32 // by ID
 	last     map[string]int32 // by conversation
 	postings map[Term][]posting
 	terms    int // in all the texts, repeats included
 }
 
+// A name is the part of a text's entry that scoring does not read, which keeps a doc to 16 bytes.
+type name struct {
+	id      string // empty once removed
+	wording Wording
+	words   int32 // different terms with no digit
+}
+
 type doc struct {
-	id              string // empty once removed
-	wording         Wording
 	length          int32
-	words           int32 // different terms with no digit
 	previous, next  int32 // none if negative
 	trusted, answer bool
 	use             use
@@ -63,10 +69,8 @@ func (x *Index) Add(docs []Doc) {
 			continue
 		}
 		terms, n := known.terms(d.Text), int32(len(x.docs))
-		added := doc{
-			id: d.ID, wording: WordingOf(d.Text), length: int32(len(terms)),
-			previous: -1, next: -1, trusted: d.Trusted, answer: d.Answer,
-		}
+		added := doc{length: int32(len(terms)), previous: -1, next: -1, trusted: d.Trusted, answer: d.Answer}
+		x.names = append(x.names, name{id: d.ID, wording: WordingOf(d.Text)})
 		if d.Conversation != "" {
 			if previous, ok := x.last[d.Conversation]; ok {
 				added.previous, x.docs[previous].next = previous, n
@@ -80,7 +84,7 @@ func (x *Index) Add(docs []Doc) {
 				count++
 			}
 			if !terms[0].Numeric() {
-				x.docs[n].words++
+				x.names[n].words++
 			}
 			x.postings[terms[0]], terms = append(x.postings[terms[0]], posting{n, int32(count)}), terms[count:]
 		}
@@ -99,8 +103,7 @@ func (x *Index) Remove(ids []string) {
 	before := x.Len()
 	for _, id := range ids {
 		if n, ok := x.numbers[id]; ok {
-			d := &x.docs[n]
-			d.id, d.wording, x.terms = "", 0, x.terms-int(d.length)
+			x.names[n].id, x.names[n].wording, x.terms = "", 0, x.terms-int(x.docs[n].length)
 			delete(x.numbers, id)
 		}
 	}
@@ -108,7 +111,7 @@ func (x *Index) Remove(ids []string) {
 		return
 	}
 	for term, list := range x.postings {
-		if x.postings[term] = slices.DeleteFunc(list, func(p posting) bool { return x.docs[p.doc].id == "" }); len(x.postings[term]) == 0 {
+		if x.postings[term] = slices.DeleteFunc(list, func(p posting) bool { return x.names[p.doc].id == "" }); len(x.postings[term]) == 0 {
 			delete(x.postings, term)
 		}
 	}
@@ -117,14 +120,14 @@ func (x *Index) Remove(ids []string) {
 // Sample returns the IDs of at most n texts, spread evenly over the index.
 func (x *Index) Sample(n int) (ids []string) {
 	for i := range min(n, len(x.docs)) {
-		if id := x.docs[i*len(x.docs)/min(n, len(x.docs))].id; id != "" {
+		if id := x.names[i*len(x.docs)/min(n, len(x.docs))].id; id != "" {
 			ids = append(ids, id)
 		}
 	}
 	return ids
 }
 
-func (x *Index) has(n int32, term Term) bool {
-	_, ok := slices.BinarySearchFunc(x.postings[term], n, func(p posting, n int32) int { return int(p.doc - n) })
-	return ok
+func lists(postings []posting, n int32) bool {
+	i := sort.Search(len(postings), func(i int) bool { return postings[i].doc >= n })
+	return i < len(postings) && postings[i].doc == n
 }

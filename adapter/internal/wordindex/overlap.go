@@ -21,8 +21,9 @@ func (s Scores) Overlap(id string) (o Overlap) {
 	question := x.question(n)
 	common := 0
 	for _, t := range s.terms {
-		asked := question >= 0 && x.has(question, t.Term)
-		if x.has(n, t.Term) {
+		postings := x.postings[t.Term]
+		asked := question >= 0 && lists(postings, question)
+		if lists(postings, n) {
 			o.Share += t.share
 		} else if asked {
 			o.Asked += t.share
@@ -32,8 +33,8 @@ func (s Scores) Overlap(id string) (o Overlap) {
 		}
 	}
 	if o.Answer = x.docs[n].answer; question >= 0 {
-		o.Question = x.docs[question].id
-		o.Likeness = float32(2*common) / float32(max(1, s.words+int(x.docs[question].words)))
+		o.Question = x.names[question].id
+		o.Likeness = float32(2*common) / float32(max(1, s.words+int(x.names[question].words)))
 	}
 	return o
 }
@@ -50,7 +51,7 @@ func (x *Index) question(n int32) int32 {
 func (x *Index) Beyond(id string, terms []Term) (lacked []Term) {
 	n, ok := x.numbers[id]
 	for _, term := range terms {
-		if !ok || !x.has(n, term) {
+		if !ok || !lists(x.postings[term], n) {
 			lacked = append(lacked, term)
 		}
 	}

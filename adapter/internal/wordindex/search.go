@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
+
+	"github.com/tphakala/simd/f32"
 )
 
 // BM25's constants. A memory is long because it says more, so length counts for little.
@@ -41,6 +44,16 @@ type Scores struct {
 	terms      []weighted // those of the query that some text has
 	words      int        // the query's terms with no digit
 	own, total []float32
+	room       *[]float32 // that holds both
+}
+
+var rooms = sync.Pool{New: func() any { return new([]float32) }}
+
+// Release lets another search have the scores' memory. They must not be used again.
+func (s Scores) Release() {
+	if s.room != nil {
+		rooms.Put(s.room)
+	}
 }
 
 type weighted struct {
@@ -72,7 +85,10 @@ func (x *Index) Search(query []Term) Scores {
 	}
 	slices.SortStableFunc(s.terms, func(a, b weighted) int { return cmp.Compare(b.share, a.share) })
 	s.terms = s.terms[:min(len(s.terms), maxQueryTerms)]
-	s.own, s.total = make([]float32, len(x.docs)), make([]float32, len(x.docs))
+	s.room = rooms.Get().(*[]float32)
+	*s.room = slices.Grow((*s.room)[:0], 2*len(x.docs))[:2*len(x.docs)]
+	s.own, s.total = (*s.room)[:len(x.docs)], (*s.room)[len(x.docs):]
+	clear(s.own)
 	perTerm := saturation * lengthWeight * float32(x.Len()) / float32(x.terms)
 	for i := range s.terms {
 		t := &s.terms[i]
@@ -83,13 +99,11 @@ func (x *Index) Search(query []Term) Scores {
 		}
 	}
 	// Halfway to scoring against the best text, so that one rare word in a long question still counts.
-	lift := 1 / float32(math.Sqrt(float64(slices.Max(s.own))))
-	for n, own := range s.own {
-		if own > 0 {
-			own *= lift
-			s.own[n] = own
-			s.spread(&x.docs[n], own)
-			s.total[n] += own
+	f32.Scale(s.own, s.own, 1/float32(math.Sqrt(float64(f32.Max(s.own)))))
+	copy(s.total, s.own)
+	for n := range x.docs {
+		if d := &x.docs[n]; d.previous >= 0 || d.next >= 0 {
+			s.spread(d, s.own[n])
 		}
 	}
 	return s
@@ -126,12 +140,12 @@ func (s Scores) Best(limit int, trusted bool, isUsable func(id string) (bool, er
 		seen := make(map[Wording]bool, limit)
 		top := s.top(want, trusted)
 		for _, n := range top {
-			d := &s.index.docs[n]
-			if seen[d.wording] {
+			d, name := &s.index.docs[n], &s.index.names[n]
+			if seen[name.wording] {
 				continue
 			}
 			if d.use == unasked {
-				ok, err := isUsable(d.id)
+				ok, err := isUsable(name.id)
 				if err != nil {
 					return nil, err
 				}
@@ -140,8 +154,8 @@ func (s Scores) Best(limit int, trusted bool, isUsable func(id string) (bool, er
 				}
 			}
 			if d.use == usable {
-				seen[d.wording] = true
-				if ids = append(ids, d.id); len(ids) == limit {
+				seen[name.wording] = true
+				if ids = append(ids, name.id); len(ids) == limit {
 					return ids, nil
 				}
 			}
@@ -154,20 +168,27 @@ func (s Scores) Best(limit int, trusted bool, isUsable func(id string) (bool, er
 
 // top leaves out texts that a usable one of the same wording beats. It sorts only when it has twice what it needs.
 func (s Scores) top(limit int, trusted bool) []int32 {
-	var best []int32
+	best := make([]int32, 0, min(2*limit, len(s.total)))
 	trim := func() {
-		slices.SortFunc(best, func(a, b int32) int { return cmp.Or(cmp.Compare(s.total[b], s.total[a]), cmp.Compare(b, a)) })
+		slices.SortFunc(best, func(a, b int32) int {
+			if s.total[a] != s.total[b] {
+				return cmp.Compare(s.total[b], s.total[a])
+			}
+			return int(b - a)
+		})
 		best = best[:min(limit, len(best))]
 	}
 	var floor float32
-	taken := map[Wording]float32{} // by wording, the score of a usable text that is among the best
-	for n, total := range slices.Backward(s.total) {
-		if total <= floor {
+	taken := make(map[Wording]float32, min(2*limit, 64)) // by wording, the score of a usable text that is among the best
+	docs := s.index.docs[:len(s.total)]
+	for n := len(docs) - 1; n >= 0; n-- {
+		d, total := &docs[n], s.total[n]
+		if d.trusted != trusted || total <= floor || d.use == unusable {
 			continue
 		}
-		if d := &s.index.docs[n]; d.trusted == trusted && d.id != "" && d.use != unusable && total > taken[d.wording] {
+		if name := &s.index.names[n]; name.id != "" && total > taken[name.wording] {
 			if d.use == usable {
-				taken[d.wording] = total
+				taken[name.wording] = total
 			}
 			if best = append(best, int32(n)); len(best) == 2*limit {
 				trim()

@@ -37,7 +37,7 @@ func (t table) apply(tb testing.TB, root Root, add, remove []Entry) Root {
 
 func (t table) read(ctx context.Context, root Root, from, to Entry, backward bool) (all []Entry, _ error) {
 	for {
-		some, err := Reader{Store: t}.Next(ctx, root.Ref, from, to, backward)
+		some, last, err := Reader{Store: t}.Next(ctx, root.Ref, from, to, backward)
 		if len(some) == 0 {
 			return all, err
 		}
@@ -46,6 +46,9 @@ func (t table) read(ctx context.Context, root Root, from, to Entry, backward boo
 		} else {
 			all, from = append(all, some...), some[len(some)-1]
 			from.Pos++
+		}
+		if last {
+			return all, nil
 		}
 	}
 }

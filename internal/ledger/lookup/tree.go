@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -30,7 +31,10 @@ type Mismatch int64
 
 func (m Mismatch) Error() string { return fmt.Sprintf("lookup row %d is missing or altered", int64(m)) }
 
-// A Reader reads trees. Its Cache may be nil.
+// ErrUncached is the error of a Reader with no Store, for a page that its Cache lacks.
+var ErrUncached = errors.New("a lookup row is not cached")
+
+// A Reader reads trees. Its Store or its Cache may be nil.
 type Reader struct {
 	Store Store
 	Cache Cache
@@ -57,6 +61,8 @@ func (r Reader) load(ctx context.Context, refs ...Ref) ([]*Page, error) {
 	}
 	if len(ids) == 0 {
 		return pages, nil
+	} else if r.Store == nil {
+		return nil, ErrUncached
 	}
 	err := r.Store.Pages(ctx, ids, func(id int64, b []byte) {
 		if i, asked := at[id]; asked {
@@ -73,33 +79,35 @@ func (r Reader) load(ctx context.Context, refs ...Ref) ([]*Page, error) {
 
 // Next returns some of the entries with from <= e < to, in order: the first ones, or if
 // backward the last ones. It returns none only if there are none. They must not be changed.
-func (r Reader) Next(ctx context.Context, ref Ref, from, to Entry, backward bool) ([]Entry, error) {
+// If all is set, there are no others.
+func (r Reader) Next(ctx context.Context, ref Ref, from, to Entry, backward bool) (found []Entry, all bool, err error) {
 	if ref.ID == 0 {
-		return nil, nil
+		return nil, true, nil
 	}
 	p := r.cached(ref)
 	if p == nil {
 		pages, err := r.load(ctx, ref)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		p = pages[0]
 	}
 	if p.children == nil {
-		return Between(p.entries, from, to), nil
+		return Between(p.entries, from, to), true, nil
 	}
-	for first, last := p.child(from), rank(p.entries, to)-1; first <= last; {
+	first, last := p.child(from), rank(p.entries, to)-1
+	for first <= last {
 		i := first
 		if backward {
 			i, last = last, last-1
 		} else {
 			first++
 		}
-		if found, err := r.Next(ctx, p.children[i], from, to, backward); err != nil || len(found) > 0 {
-			return found, err
+		if found, all, err = r.Next(ctx, p.children[i], from, to, backward); err != nil || len(found) > 0 {
+			return found, all && first > last, err
 		}
 	}
-	return nil, nil
+	return nil, true, nil
 }
 
 // Warm caches the pages in which some sorted entries are or would be, with a query for each level.

@@ -79,6 +79,20 @@ func (r Reader) Tip(ctx context.Context) (tip Tip, err error) {
 	return tip, err
 }
 
+// Tip is the Reader's. In SQLite a commit empties every other connection's cache, so it asks the writer's if that is idle.
+func (db *DB) Tip(ctx context.Context) (tip Tip, err error) {
+	if !db.IsFile || db.writer.Stat().IdleResources() == 0 {
+		return db.Reader.Tip(ctx)
+	}
+	res, err := db.writer.TryAcquire(ctx)
+	if err != nil {
+		return db.Reader.Tip(ctx)
+	}
+	defer res.Release()
+	err = res.Value().Run(ctx, tipInto(&tip))
+	return tip, err
+}
+
 func (r Reader) integer(ctx context.Context, sql string, otherwise int64) (int64, error) {
 	err := r.query(ctx, Stmt{SQL: sql, each: func(c columns) bool { otherwise = c.int(0); return true }})
 	return otherwise, err
