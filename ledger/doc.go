@@ -15,7 +15,7 @@
 //
 //	private  a random salt (16), the list ValueKeys, and Detail; NULL once erased
 //	body     the record's leaf, less what a reader can work out
-//	hashes   for an odd pos, the hash of the largest subtree that it completes (RFC 6962)
+//	hashes   the hash of the largest subtree that it completes (RFC 6962); may be empty if that is under 16
 //	mac      the first 16 bytes of HMAC-SHA256(K("mac 2"), pos (8), the leaf's hash and hashes)
 //	mark     the first 16 bytes of HMAC-SHA256(K("end"), 8 zero bytes and the last row's mac)
 //
@@ -25,7 +25,7 @@
 //
 // Detail is compact JSON, in which 0xc0 and 16 bytes stand for their base64 in quotes, 0xc1 and
 // 16 bytes for their UUID in quotes, and 0x01 to 0x1f and 0xf5 to 0xff for the phrases
-// in internal/ledger/detail.go.
+// in internal/ledger/detail.go. A zero byte may stand before the DEFLATE (RFC 1951) of all that.
 //
 // K(purpose) is 32 bytes of HKDF-SHA256 of the ledger's key, with the ledger's ID as salt
 // and "colorfast 1 " + purpose as info.

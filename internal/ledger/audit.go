@@ -189,11 +189,13 @@ func (a *audit) place(row store.Row) {
 	}
 	joined := a.tree.edge[len(a.tree.edge)-bits.TrailingZeros64(^uint64(row.Pos)):]
 	known := !slices.Contains(joined, tlog.Hash{})
-	if a.tree.push(a.leaf.hash()) != a.leaf.top() {
-		if known {
-			a.flag(row.Pos, "does not follow from the records before it: some are from another copy of this ledger")
-		}
-		a.tree.edge[len(a.tree.edge)-1] = a.leaf.top()
+	if !a.leaf.fits(a.tree.push(a.leaf.hash())) && known {
+		a.flag(row.Pos, "does not follow from the records before it: some are from another copy of this ledger")
+	}
+	if top := &a.tree.edge[len(a.tree.edge)-1]; a.leaf.hasTop() {
+		*top = a.leaf.top()
+	} else if !known {
+		*top = tlog.Hash{}
 	}
 }
 

@@ -33,7 +33,7 @@ func encode(r *Record) (body, private []byte, err error) {
 	}
 	private = make([]byte, saltSize, 2*saltSize+len(Key{})*len(r.ValueKeys)+len(detail))
 	rand.Read(private)
-	private = appendPacked(appendKeys(private, r.ValueKeys), detail)
+	private = appendDetail(appendKeys(private, r.ValueKeys), detail)
 	body = appendBody(make([]byte, 0, 96+len(Key{})*len(r.Keys)), r, sha256.Sum256(private))
 	if size := len(body) + len(private); size > maxRecordSize {
 		return nil, nil, fmt.Errorf("a record of %d bytes is over the ledger's limit of %d", size, maxRecordSize)
@@ -169,8 +169,12 @@ func (d *decoder) decode(row store.Row) (*Record, error) {
 		return nil, altered.at(row.Pos)
 	}
 	if !r.Erased {
-		d.json = appendUnpacked(d.json[:0], detail)
-		if err := json.Unmarshal(d.json, &r.Detail); err != nil {
+		packed, err := inflated(detail)
+		if err == nil {
+			d.json = appendUnpacked(d.json[:0], packed)
+			err = json.Unmarshal(d.json, &r.Detail)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%w: r%d: %w", ErrFormat, row.Pos, err)
 		}
 	}

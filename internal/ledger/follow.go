@@ -92,7 +92,7 @@ func (l *Ledger) follow(ctx context.Context, seen *head, size int64) error {
 			case bad != nil:
 			case row.Pos != h.size:
 				bad = missing.at(h.size)
-			case l.authenticate(&next, row) != "" || h.push(next.hash()) != next.top():
+			case l.authenticate(&next, row) != "" || !next.fits(h.push(next.hash())):
 				bad = altered.at(row.Pos)
 			default:
 				h.mac = bytes.Clone(row.MAC)

@@ -129,3 +129,34 @@ func TestFormat2(t *testing.T) {
 		wantWhole(t, l, readFixture(t, "format2/checkpoint"))
 	})
 }
+
+func TestProseIsStoredCompressed(t *testing.T) {
+	keys, err := newKeyring(random(keySize), newIdentity())
+	check(t, err)
+	for _, size := range []int{100, 1000, maxDeflated - 100, maxDeflated + 100} {
+		r := fact("v")
+		r.Detail.Input = strings.Repeat("Thank you for the order. ", size/25)
+		body, private, err := encode(r)
+		check(t, err)
+		got, err := (&decoder{keyring: keys}).decode(keys.newRow(new(tree), body, private))
+		check(t, err)
+		if want := size > minDeflated && size < maxDeflated; got.Detail.Input != r.Detail.Input || len(private) < size/2 != want {
+			t.Errorf("%d bytes are stored in %d, and read back as %d", size, len(private), len(got.Detail.Input))
+		}
+	}
+}
+
+func TestTheHeadIsReadAtEverySize(t *testing.T) {
+	l := open(t, onSQLite(t))
+	var roots []tlog.Hash
+	for range 4*storedSubtree + 3 {
+		add(t, l, fact("v"))
+		roots = append(roots, l.cache.head.Load().root())
+	}
+	for i, want := range roots {
+		h, err := l.loadHead(t.Context(), l.db.Reader, int64(i+1))
+		if check(t, err); h.root() != want {
+			t.Errorf("the head of %d records has another root", i+1)
+		}
+	}
+}

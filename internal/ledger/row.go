@@ -19,6 +19,9 @@ const (
 	listsAt      = 58
 )
 
+// storedSubtree is the size of the smallest subtree whose hash is stored.
+const storedSubtree = 16
+
 // newRow stores a record as the next leaf of t. It leaves out what a reader can work out:
 // the hash of private, the leaf's hash, and the scope's second mention among the keys.
 func (k *keyring) newRow(t *tree, body, private []byte) store.Row {
@@ -31,7 +34,7 @@ func (k *keyring) newRow(t *tree, body, private []byte) store.Row {
 	}
 	row.Body = append(row.Body, lists...)
 	leaf := tlog.RecordHash(body)
-	if top := t.push(leaf); top != leaf {
+	if top := t.push(leaf); t.size%storedSubtree == 0 {
 		row.Hashes = top[:]
 	}
 	mac := k.mac(row.Pos, append(leaf[:], row.Hashes...))
@@ -57,7 +60,12 @@ type leaf struct {
 
 func (l *leaf) hash() tlog.Hash { return tlog.Hash(l.hashes) }
 
-// top is the hash of the largest subtree that the leaf completes.
+// fits reports whether top agrees with the row, which may have no such hash.
+func (l *leaf) fits(top tlog.Hash) bool { return !l.hasTop() || l.top() == top }
+
+func (l *leaf) hasTop() bool { return len(l.hashes) > tlog.HashSize }
+
+// top is the hash of the largest subtree that the leaf completes, if the row has it.
 func (l *leaf) top() tlog.Hash { return tlog.Hash(l.hashes[len(l.hashes)-tlog.HashSize:]) }
 
 // authenticate checks that all of a row was written at its position of this ledger, and fills in l.

@@ -41,33 +41,39 @@ type head struct {
 	mac []byte // of the last row; salted, so a log that was cut and has grown again has another
 }
 
-// loadHead reads the head that the log had at a size. The hash of a full subtree is
-// in the row that completed it.
+// loadHead reads the head that the log had at a size. The hash of a large subtree is
+// in the row that completed it, and the last few rows are read one by one.
 func (k *keyring) loadHead(ctx context.Context, db store.Reader, size int64) (*head, error) {
 	if size < 0 {
 		return nil, altered.at(size - 1)
 	}
+	h, bad := &head{tree: tree{size: size - size%storedSubtree}}, missing
 	var want []int64
-	for n := size; n > 0; n -= 1 << bits.TrailingZeros64(uint64(n)) {
+	for n := h.size; n > 0; n -= 1 << bits.TrailingZeros64(uint64(n)) {
 		want = append(want, n-1)
 	}
 	slices.Reverse(want)
-	h, bad := &head{tree: tree{size: size}}, missing
+	for pos := h.size; pos < size; pos++ {
+		want = append(want, pos)
+	}
 	var l leaf
-	err := db.At(ctx, want, func(row store.Row) bool {
-		if row.Pos != want[len(h.edge)] {
+	err := db.At(ctx, slices.Clone(want), func(row store.Row) bool {
+		if row.Pos != want[0] {
 			return false
 		}
-		if k.authenticate(&l, row) != "" {
+		completesLarge := row.Pos < h.size
+		if k.authenticate(&l, row) != "" || !completesLarge && !l.fits(h.push(l.hash())) {
 			bad = altered
 			return false
 		}
-		h.edge = append(h.edge, l.top())
-		h.mac = slices.Clone(row.MAC)
-		return len(h.edge) < len(want)
+		if completesLarge {
+			h.edge = append(h.edge, l.top())
+		}
+		h.mac, want = slices.Clone(row.MAC), want[1:]
+		return len(want) > 0
 	})
-	if err == nil && len(h.edge) < len(want) {
-		err = bad.at(want[len(h.edge)])
+	if err == nil && len(want) > 0 {
+		err = bad.at(want[0])
 	}
 	return h, err
 }

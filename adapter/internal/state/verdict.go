@@ -18,7 +18,7 @@ type Verdict struct {
 	Scope        string
 	Conversation string
 	Thread       string // where its order is used: the conversation of the outermost run
-	Request      string // the ID of the user's message
+	Request      string // the ID of the user's message; not kept for an allowed read
 	Via          string
 	Trust        provenance.Trust // of what the model wrote at the time
 
@@ -85,6 +85,9 @@ func (k *Keys) NewVerdict(v Verdict, shared ...string) *ledger.Record {
 	r.Trust, r.Targets, r.ValueKeys = v.Trust, v.Support, v.Sightings
 	if v.inJournal() {
 		r.Keys = append(r.Keys, k.Journal(v.Scope, v.Conversation))
+	}
+	if v.Outcome == gate.Allow && v.CallDigest == (ledger.Key{}) {
+		r.Detail.Request = "" // only a call that can be held or resent is traced to its message
 	}
 	for _, scope := range shared {
 		r.Keys = append(r.Keys, k.Readers(k.Scope(scope)))
