@@ -90,7 +90,7 @@ func (p *planner) prompt(inner prompts.FormatPrompter) (prompts.FormatPrompter, 
 	if inner == nil {
 		return nil, fmt.Errorf("%w: the agent has no prompt; make it with its constructor", api.ErrInvalid)
 	}
-	out := memoryPrompt{FormatPrompter: inner, keys: p.memoryKeys}
+	out := memoryPrompt{FormatPrompter: parsedOnce(inner), keys: p.memoryKeys}
 	if chat, ok := inner.(prompts.ChatPromptTemplate); ok {
 		for _, m := range chat.Messages {
 			if m, ok := m.(prompts.MessagesPlaceholder); ok {

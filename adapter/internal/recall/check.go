@@ -72,8 +72,13 @@ func (r *ranking) dropRepeats(hits []*candidate) {
 			kept[wording] = f
 		}
 	}
-	for i := range r.shown {
-		offer(wordindex.WordingOf(r.shown[i].Text), &r.shown[i])
+	if r.shownWordings == nil {
+		for i := range r.shown {
+			r.shownWordings = append(r.shownWordings, wordindex.WordingOf(r.shown[i].Text))
+		}
+	}
+	for i, wording := range r.shownWordings {
+		offer(wording, &r.shown[i])
 	}
 	for _, c := range hits {
 		if !c.out {

@@ -10,6 +10,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/check"
 	"github.com/colorfast/colorfast/adapter/internal/label"
 	"github.com/colorfast/colorfast/adapter/internal/state"
+	"github.com/colorfast/colorfast/adapter/internal/wordindex"
 	"github.com/colorfast/colorfast/internal/filter"
 )
 
@@ -37,6 +38,8 @@ type search struct {
 	shown     []label.Checked // their texts take no place
 	forPrompt bool
 	matches   map[string]match // by scope
+
+	shownWordings []wordindex.Wording // of shown, once needed
 }
 
 // Search returns the memories that best suit a query.
