@@ -30,6 +30,9 @@ type Backend struct {
 	indexed    atomic.Bool
 	maxQueries atomic.Int64 // in one request; 0 until the server has refused a batch
 	lostLeader atomic.Pointer[lostLeader]
+
+	surveyed       sync.Once
+	soleReadership atomic.Pointer[string] // that may find every point, if there is one
 }
 
 var _ adapter.Backend = (*Backend)(nil)

@@ -12,24 +12,32 @@ import (
 	"github.com/colorfast/colorfast/internal/filter"
 )
 
-// selection returns the points that a query may find, or nil if there can be none.
+// selection returns the points that a query may find, and false if there can be none.
 // The caller's filter is one condition among others that must all hold, so it only narrows.
-func selection(q *adapter.Query) (*pb.Filter, error) {
+func selection(q *adapter.Query, byHints bool) (where *pb.Filter, some bool, err error) {
 	own, err := parseFilter(q.Filter)
-	if err != nil {
-		return nil, err
+	if err != nil || !byHints {
+		return own, err == nil, err
 	}
-	where := &pb.Filter{}
+	if where = hintsOf(q); where == nil {
+		return nil, false, nil
+	}
 	if own != nil {
 		where.Must = append(where.Must, pb.NewFilterAsCondition(own))
 	}
 	if len(q.IDs) > 0 {
 		ids := pointIDs(q.IDs)
 		if len(ids) == 0 {
-			return nil, nil
+			return nil, false, nil
 		}
 		where.Must = append(where.Must, pb.NewHasID(ids...))
 	}
+	return where, true, nil
+}
+
+// hintsOf returns the points whose hints suit a query, or nil if there can be none.
+func hintsOf(q *adapter.Query) *pb.Filter {
+	where := &pb.Filter{}
 	if scopes := slices.DeleteFunc(slices.Clone(q.Scopes), func(s string) bool { return s == "" }); len(scopes) > 0 {
 		where.Should = append(where.Should, keywords(scopeKey, scopes))
 	}
@@ -41,20 +49,20 @@ func selection(q *adapter.Query) (*pb.Filter, error) {
 	}
 	switch len(where.Should) {
 	case 0:
-		return nil, nil
+		return nil
 	case 1:
 		where.Must, where.Should = append(where.Must, where.Should...), nil
 	}
 	if len(q.Shelves) == 0 {
 		where.MustNot = append(where.MustNot, pb.NewMatchKeyword(shelfKey, string(adapter.ShelfRetired)))
-		return where, nil
+		return where
 	}
 	shelves := make([]string, len(q.Shelves))
 	for i, shelf := range q.Shelves {
 		shelves[i] = string(shelf)
 	}
 	where.Must = append(where.Must, keywords(shelfKey, shelves))
-	return where, nil
+	return where
 }
 
 func keywords(key string, values []string) *pb.Condition {
