@@ -37,6 +37,8 @@ type Config struct {
 	Embedder api.Embedder
 	// Dimensions is the size of those vectors. With an Embedder it is measured, unless that is down.
 	Dimensions int
+	// Reranker, if set, runs in the host too, and orders the best results of recall.
+	Reranker api.Reranker
 	// Env names the host's environment variables that the plugin gets. It gets no others.
 	Env []string
 	// Checksum is the binary's SHA-256 in hex. If set, it is checked before every start.
@@ -75,7 +77,7 @@ func Launch(ctx context.Context, c Config) (api.Monitor, error) {
 
 // spec checks c and fixes its paths and environment, so that a restart finds the same ones.
 func (c Config) spec() (child.Spec, error) {
-	s := child.Spec{Dimensions: c.Dimensions, Log: c.Logger}
+	s := child.Spec{Dimensions: c.Dimensions, Reranker: c.Reranker, Log: c.Logger}
 	if c.ConfigFile == "" {
 		return s, fmt.Errorf("%w: set Config.ConfigFile to the file that names the store and the policy", api.ErrInvalid)
 	}

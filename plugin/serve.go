@@ -18,6 +18,7 @@ import (
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/plugin/internal/child"
+	"github.com/colorfast/colorfast/plugin/internal/pb"
 	"github.com/colorfast/colorfast/plugin/internal/wire"
 )
 
@@ -51,6 +52,7 @@ func Serve(open func(ctx context.Context, dimensions int, log zerolog.Logger) (a
 
 	// goplugin.Serve replaces os.Stderr, so both loggers take it now.
 	s := &server{open: open, log: zerolog.New(zerolog.SyncWriter(os.Stderr))}
+	s.reranker.asked = make(chan *pb.Ranking)
 	goplugin.Serve(&goplugin.ServeConfig{
 		HandshakeConfig: wire.Handshake,
 		Plugins:         wire.Plugins(s),
@@ -60,8 +62,8 @@ func Serve(open func(ctx context.Context, dimensions int, log zerolog.Logger) (a
 				grpc.MaxRecvMsgSize(math.MaxInt32),
 				grpc.StaticStreamWindowSize(wire.Window),
 				grpc.StaticConnWindowSize(wire.Window),
-				// go-plugin's own two streams each keep a worker.
-				grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0)+2)),
+				// go-plugin's own two streams and AwaitRanking each keep a worker.
+				grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0)+3)),
 				grpc.UnaryInterceptor(s.requireOpen))...)
 			context.AfterFunc(ctx, g.Stop)
 			return g

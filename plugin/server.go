@@ -17,8 +17,9 @@ import (
 
 // A server passes the host's calls to a monitor.
 type server struct {
-	open func(context.Context, int, zerolog.Logger) (api.Monitor, error)
-	log  zerolog.Logger
+	open     func(context.Context, int, zerolog.Logger) (api.Monitor, error)
+	log      zerolog.Logger
+	reranker hostReranker
 
 	mu    sync.Mutex  // held while opening and closing
 	m     api.Monitor // set once, before ready
@@ -34,6 +35,9 @@ func (s *server) Open(ctx context.Context, in *pb.Opening) (*pb.Reply, error) {
 	level, err := zerolog.ParseLevel(in.LogLevel)
 	if err != nil {
 		return done(err)
+	}
+	if in.Reranks {
+		ctx = context.WithValue(ctx, rerankerKey{}, &s.reranker)
 	}
 	m, err := s.open(ctx, int(in.Dimensions), s.log.Level(level))
 	if err == nil {

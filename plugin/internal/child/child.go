@@ -34,6 +34,7 @@ type Spec struct {
 	Env              []string // NAME=value
 	Checksum         []byte   // SHA-256; not checked if empty
 	Dimensions       int
+	Reranker         api.Reranker
 	Log              zerolog.Logger
 }
 
@@ -73,6 +74,9 @@ func Start(ctx context.Context, s Spec) (*Child, error) {
 		c.Kill()
 		return nil, err
 	}
+	if s.Reranker != nil {
+		go c.serveReranker(s.Reranker)
+	}
 	return c, nil
 }
 
@@ -104,7 +108,7 @@ func (c *Child) open(ctx context.Context, s Spec) error {
 		return fmt.Errorf("plugin %w: %w", api.ErrUnavailable, err)
 	}
 	c.RPC = rpc.(pb.MonitorClient)
-	reply, err := c.RPC.Open(ctx, &pb.Opening{Dimensions: int64(s.Dimensions), LogLevel: lowestLevel(s.Log).String()})
+	reply, err := c.RPC.Open(ctx, &pb.Opening{Dimensions: int64(s.Dimensions), LogLevel: lowestLevel(s.Log).String(), Reranks: s.Reranker != nil})
 	if err != nil {
 		c.Kill()
 		return fmt.Errorf("opening the plugin %s%s: %w", s.Path, c.process.stderr.said(), wire.Unanswered(ctx, err))

@@ -122,7 +122,7 @@ type Approval struct {
 	Conversation  string                 `protobuf:"bytes,4,opt,name=conversation" json:"conversation,omitempty"`
 	Tool          string                 `protobuf:"bytes,5,opt,name=tool" json:"tool,omitempty"`
 	Input         string                 `protobuf:"bytes,6,opt,name=input" json:"input,omitempty"`
-	Risk          Risk                   `protobuf:"varint,7,opt,name=risk,enum=colorfast.plugin.v2.Risk" json:"risk,omitempty"`
+	Risk          Risk                   `protobuf:"varint,7,opt,name=risk,enum=colorfast.plugin.v3.Risk" json:"risk,omitempty"`
 	Reason        string                 `protobuf:"bytes,8,opt,name=reason" json:"reason,omitempty"`
 	Findings      []*Finding             `protobuf:"bytes,9,rep,name=findings" json:"findings,omitempty"`
 	Verdict       string                 `protobuf:"bytes,10,opt,name=verdict" json:"verdict,omitempty"`
@@ -630,15 +630,15 @@ var File_colorfast_approvals_proto protoreflect.FileDescriptor
 
 const file_colorfast_approvals_proto_rawDesc = "" +
 	"\n" +
-	"\x19colorfast/approvals.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf2\x01\n" +
+	"\x19colorfast/approvals.proto\x12\x13colorfast.plugin.v3\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf2\x01\n" +
 	"\aFinding\x12\x1a\n" +
 	"\bargument\x18\x01 \x01(\tR\bargument\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x12\x12\n" +
 	"\x04kind\x18\x03 \x01(\tR\x04kind\x12\x18\n" +
 	"\aproblem\x18\x04 \x01(\tR\aproblem\x129\n" +
 	"\n" +
-	"first_seen\x18\x05 \x01(\v2\x1a.colorfast.plugin.v2.LabelR\tfirstSeen\x126\n" +
-	"\ton_record\x18\x06 \x03(\v2\x19.colorfast.plugin.v2.FactR\bonRecord\x12\x14\n" +
+	"first_seen\x18\x05 \x01(\v2\x1a.colorfast.plugin.v3.LabelR\tfirstSeen\x126\n" +
+	"\ton_record\x18\x06 \x03(\v2\x19.colorfast.plugin.v3.FactR\bonRecord\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\"\x8c\x04\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
@@ -647,9 +647,9 @@ const file_colorfast_approvals_proto_rawDesc = "" +
 	"\fconversation\x18\x04 \x01(\tR\fconversation\x12\x12\n" +
 	"\x04tool\x18\x05 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05input\x18\x06 \x01(\tR\x05input\x12-\n" +
-	"\x04risk\x18\a \x01(\x0e2\x19.colorfast.plugin.v2.RiskR\x04risk\x12\x16\n" +
+	"\x04risk\x18\a \x01(\x0e2\x19.colorfast.plugin.v3.RiskR\x04risk\x12\x16\n" +
 	"\x06reason\x18\b \x01(\tR\x06reason\x128\n" +
-	"\bfindings\x18\t \x03(\v2\x1c.colorfast.plugin.v2.FindingR\bfindings\x12\x18\n" +
+	"\bfindings\x18\t \x03(\v2\x1c.colorfast.plugin.v3.FindingR\bfindings\x12\x18\n" +
 	"\averdict\x18\n" +
 	" \x01(\tR\averdict\x12.\n" +
 	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x124\n" +
@@ -679,18 +679,18 @@ const file_colorfast_approvals_proto_rawDesc = "" +
 	"\bapproval\x18\x01 \x01(\tR\bapproval\x12\x16\n" +
 	"\x06failed\x18\x02 \x01(\bR\x06failed\"v\n" +
 	"\rApprovalReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x123\n" +
-	"\x05value\x18\x02 \x01(\v2\x1d.colorfast.plugin.v2.ApprovalR\x05value\"w\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x123\n" +
+	"\x05value\x18\x02 \x01(\v2\x1d.colorfast.plugin.v3.ApprovalR\x05value\"w\n" +
 	"\x0eApprovalsReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x123\n" +
-	"\x05value\x18\x02 \x03(\v2\x1d.colorfast.plugin.v2.ApprovalR\x05value2\xcb\x03\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x123\n" +
+	"\x05value\x18\x02 \x03(\v2\x1d.colorfast.plugin.v3.ApprovalR\x05value2\xcb\x03\n" +
 	"\tApprovals\x12D\n" +
-	"\x04Hold\x12\x18.colorfast.plugin.v2.Ref\x1a\".colorfast.plugin.v2.ApprovalReply\x12T\n" +
-	"\tApprovals\x12\".colorfast.plugin.v2.ApprovalQuery\x1a#.colorfast.plugin.v2.ApprovalsReply\x12K\n" +
-	"\x06Decide\x12\x1d.colorfast.plugin.v2.Decision\x1a\".colorfast.plugin.v2.ApprovalReply\x12E\n" +
-	"\x05Claim\x12\x18.colorfast.plugin.v2.Ref\x1a\".colorfast.plugin.v2.ApprovalReply\x12D\n" +
-	"\x06Finish\x12\x1e.colorfast.plugin.v2.Finishing\x1a\x1a.colorfast.plugin.v2.Reply\x12H\n" +
-	"\aEndorse\x12\x1b.colorfast.plugin.v2.Signed\x1a .colorfast.plugin.v2.MemoryReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\x04Hold\x12\x18.colorfast.plugin.v3.Ref\x1a\".colorfast.plugin.v3.ApprovalReply\x12T\n" +
+	"\tApprovals\x12\".colorfast.plugin.v3.ApprovalQuery\x1a#.colorfast.plugin.v3.ApprovalsReply\x12K\n" +
+	"\x06Decide\x12\x1d.colorfast.plugin.v3.Decision\x1a\".colorfast.plugin.v3.ApprovalReply\x12E\n" +
+	"\x05Claim\x12\x18.colorfast.plugin.v3.Ref\x1a\".colorfast.plugin.v3.ApprovalReply\x12D\n" +
+	"\x06Finish\x12\x1e.colorfast.plugin.v3.Finishing\x1a\x1a.colorfast.plugin.v3.Reply\x12H\n" +
+	"\aEndorse\x12\x1b.colorfast.plugin.v3.Signed\x1a .colorfast.plugin.v3.MemoryReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_approvals_proto_rawDescOnce sync.Once
@@ -706,46 +706,46 @@ func file_colorfast_approvals_proto_rawDescGZIP() []byte {
 
 var file_colorfast_approvals_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_colorfast_approvals_proto_goTypes = []any{
-	(*Finding)(nil),               // 0: colorfast.plugin.v2.Finding
-	(*Approval)(nil),              // 1: colorfast.plugin.v2.Approval
-	(*ApprovalQuery)(nil),         // 2: colorfast.plugin.v2.ApprovalQuery
-	(*Decision)(nil),              // 3: colorfast.plugin.v2.Decision
-	(*Finishing)(nil),             // 4: colorfast.plugin.v2.Finishing
-	(*ApprovalReply)(nil),         // 5: colorfast.plugin.v2.ApprovalReply
-	(*ApprovalsReply)(nil),        // 6: colorfast.plugin.v2.ApprovalsReply
-	(*Label)(nil),                 // 7: colorfast.plugin.v2.Label
-	(*Fact)(nil),                  // 8: colorfast.plugin.v2.Fact
-	(Risk)(0),                     // 9: colorfast.plugin.v2.Risk
+	(*Finding)(nil),               // 0: colorfast.plugin.v3.Finding
+	(*Approval)(nil),              // 1: colorfast.plugin.v3.Approval
+	(*ApprovalQuery)(nil),         // 2: colorfast.plugin.v3.ApprovalQuery
+	(*Decision)(nil),              // 3: colorfast.plugin.v3.Decision
+	(*Finishing)(nil),             // 4: colorfast.plugin.v3.Finishing
+	(*ApprovalReply)(nil),         // 5: colorfast.plugin.v3.ApprovalReply
+	(*ApprovalsReply)(nil),        // 6: colorfast.plugin.v3.ApprovalsReply
+	(*Label)(nil),                 // 7: colorfast.plugin.v3.Label
+	(*Fact)(nil),                  // 8: colorfast.plugin.v3.Fact
+	(Risk)(0),                     // 9: colorfast.plugin.v3.Risk
 	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*Error)(nil),                 // 11: colorfast.plugin.v2.Error
-	(*Ref)(nil),                   // 12: colorfast.plugin.v2.Ref
-	(*Signed)(nil),                // 13: colorfast.plugin.v2.Signed
-	(*Reply)(nil),                 // 14: colorfast.plugin.v2.Reply
-	(*MemoryReply)(nil),           // 15: colorfast.plugin.v2.MemoryReply
+	(*Error)(nil),                 // 11: colorfast.plugin.v3.Error
+	(*Ref)(nil),                   // 12: colorfast.plugin.v3.Ref
+	(*Signed)(nil),                // 13: colorfast.plugin.v3.Signed
+	(*Reply)(nil),                 // 14: colorfast.plugin.v3.Reply
+	(*MemoryReply)(nil),           // 15: colorfast.plugin.v3.MemoryReply
 }
 var file_colorfast_approvals_proto_depIdxs = []int32{
-	7,  // 0: colorfast.plugin.v2.Finding.first_seen:type_name -> colorfast.plugin.v2.Label
-	8,  // 1: colorfast.plugin.v2.Finding.on_record:type_name -> colorfast.plugin.v2.Fact
-	9,  // 2: colorfast.plugin.v2.Approval.risk:type_name -> colorfast.plugin.v2.Risk
-	0,  // 3: colorfast.plugin.v2.Approval.findings:type_name -> colorfast.plugin.v2.Finding
-	10, // 4: colorfast.plugin.v2.Approval.time:type_name -> google.protobuf.Timestamp
-	10, // 5: colorfast.plugin.v2.Approval.expires:type_name -> google.protobuf.Timestamp
-	11, // 6: colorfast.plugin.v2.ApprovalReply.error:type_name -> colorfast.plugin.v2.Error
-	1,  // 7: colorfast.plugin.v2.ApprovalReply.value:type_name -> colorfast.plugin.v2.Approval
-	11, // 8: colorfast.plugin.v2.ApprovalsReply.error:type_name -> colorfast.plugin.v2.Error
-	1,  // 9: colorfast.plugin.v2.ApprovalsReply.value:type_name -> colorfast.plugin.v2.Approval
-	12, // 10: colorfast.plugin.v2.Approvals.Hold:input_type -> colorfast.plugin.v2.Ref
-	2,  // 11: colorfast.plugin.v2.Approvals.Approvals:input_type -> colorfast.plugin.v2.ApprovalQuery
-	3,  // 12: colorfast.plugin.v2.Approvals.Decide:input_type -> colorfast.plugin.v2.Decision
-	12, // 13: colorfast.plugin.v2.Approvals.Claim:input_type -> colorfast.plugin.v2.Ref
-	4,  // 14: colorfast.plugin.v2.Approvals.Finish:input_type -> colorfast.plugin.v2.Finishing
-	13, // 15: colorfast.plugin.v2.Approvals.Endorse:input_type -> colorfast.plugin.v2.Signed
-	5,  // 16: colorfast.plugin.v2.Approvals.Hold:output_type -> colorfast.plugin.v2.ApprovalReply
-	6,  // 17: colorfast.plugin.v2.Approvals.Approvals:output_type -> colorfast.plugin.v2.ApprovalsReply
-	5,  // 18: colorfast.plugin.v2.Approvals.Decide:output_type -> colorfast.plugin.v2.ApprovalReply
-	5,  // 19: colorfast.plugin.v2.Approvals.Claim:output_type -> colorfast.plugin.v2.ApprovalReply
-	14, // 20: colorfast.plugin.v2.Approvals.Finish:output_type -> colorfast.plugin.v2.Reply
-	15, // 21: colorfast.plugin.v2.Approvals.Endorse:output_type -> colorfast.plugin.v2.MemoryReply
+	7,  // 0: colorfast.plugin.v3.Finding.first_seen:type_name -> colorfast.plugin.v3.Label
+	8,  // 1: colorfast.plugin.v3.Finding.on_record:type_name -> colorfast.plugin.v3.Fact
+	9,  // 2: colorfast.plugin.v3.Approval.risk:type_name -> colorfast.plugin.v3.Risk
+	0,  // 3: colorfast.plugin.v3.Approval.findings:type_name -> colorfast.plugin.v3.Finding
+	10, // 4: colorfast.plugin.v3.Approval.time:type_name -> google.protobuf.Timestamp
+	10, // 5: colorfast.plugin.v3.Approval.expires:type_name -> google.protobuf.Timestamp
+	11, // 6: colorfast.plugin.v3.ApprovalReply.error:type_name -> colorfast.plugin.v3.Error
+	1,  // 7: colorfast.plugin.v3.ApprovalReply.value:type_name -> colorfast.plugin.v3.Approval
+	11, // 8: colorfast.plugin.v3.ApprovalsReply.error:type_name -> colorfast.plugin.v3.Error
+	1,  // 9: colorfast.plugin.v3.ApprovalsReply.value:type_name -> colorfast.plugin.v3.Approval
+	12, // 10: colorfast.plugin.v3.Approvals.Hold:input_type -> colorfast.plugin.v3.Ref
+	2,  // 11: colorfast.plugin.v3.Approvals.Approvals:input_type -> colorfast.plugin.v3.ApprovalQuery
+	3,  // 12: colorfast.plugin.v3.Approvals.Decide:input_type -> colorfast.plugin.v3.Decision
+	12, // 13: colorfast.plugin.v3.Approvals.Claim:input_type -> colorfast.plugin.v3.Ref
+	4,  // 14: colorfast.plugin.v3.Approvals.Finish:input_type -> colorfast.plugin.v3.Finishing
+	13, // 15: colorfast.plugin.v3.Approvals.Endorse:input_type -> colorfast.plugin.v3.Signed
+	5,  // 16: colorfast.plugin.v3.Approvals.Hold:output_type -> colorfast.plugin.v3.ApprovalReply
+	6,  // 17: colorfast.plugin.v3.Approvals.Approvals:output_type -> colorfast.plugin.v3.ApprovalsReply
+	5,  // 18: colorfast.plugin.v3.Approvals.Decide:output_type -> colorfast.plugin.v3.ApprovalReply
+	5,  // 19: colorfast.plugin.v3.Approvals.Claim:output_type -> colorfast.plugin.v3.ApprovalReply
+	14, // 20: colorfast.plugin.v3.Approvals.Finish:output_type -> colorfast.plugin.v3.Reply
+	15, // 21: colorfast.plugin.v3.Approvals.Endorse:output_type -> colorfast.plugin.v3.MemoryReply
 	16, // [16:22] is the sub-list for method output_type
 	10, // [10:16] is the sub-list for method input_type
 	10, // [10:10] is the sub-list for extension type_name

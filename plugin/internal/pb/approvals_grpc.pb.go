@@ -19,12 +19,12 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Approvals_Hold_FullMethodName      = "/colorfast.plugin.v2.Approvals/Hold"
-	Approvals_Approvals_FullMethodName = "/colorfast.plugin.v2.Approvals/Approvals"
-	Approvals_Decide_FullMethodName    = "/colorfast.plugin.v2.Approvals/Decide"
-	Approvals_Claim_FullMethodName     = "/colorfast.plugin.v2.Approvals/Claim"
-	Approvals_Finish_FullMethodName    = "/colorfast.plugin.v2.Approvals/Finish"
-	Approvals_Endorse_FullMethodName   = "/colorfast.plugin.v2.Approvals/Endorse"
+	Approvals_Hold_FullMethodName      = "/colorfast.plugin.v3.Approvals/Hold"
+	Approvals_Approvals_FullMethodName = "/colorfast.plugin.v3.Approvals/Approvals"
+	Approvals_Decide_FullMethodName    = "/colorfast.plugin.v3.Approvals/Decide"
+	Approvals_Claim_FullMethodName     = "/colorfast.plugin.v3.Approvals/Claim"
+	Approvals_Finish_FullMethodName    = "/colorfast.plugin.v3.Approvals/Finish"
+	Approvals_Endorse_FullMethodName   = "/colorfast.plugin.v3.Approvals/Endorse"
 )
 
 // ApprovalsClient is the client API for Approvals service.
@@ -276,7 +276,7 @@ func _Approvals_Endorse_Handler(srv interface{}, ctx context.Context, dec func(i
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Approvals_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "colorfast.plugin.v2.Approvals",
+	ServiceName: "colorfast.plugin.v3.Approvals",
 	HandlerType: (*ApprovalsServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{

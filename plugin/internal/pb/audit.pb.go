@@ -970,17 +970,17 @@ var File_colorfast_audit_proto protoreflect.FileDescriptor
 
 const file_colorfast_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x15colorfast/audit.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x04\n" +
+	"\x15colorfast/audit.proto\x12\x13colorfast.plugin.v3\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x04\n" +
 	"\x05Entry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x120\n" +
-	"\x05label\x18\x03 \x01(\v2\x1a.colorfast.plugin.v2.LabelR\x05label\x12\x18\n" +
+	"\x05label\x18\x03 \x01(\v2\x1a.colorfast.plugin.v3.LabelR\x05label\x12\x18\n" +
 	"\asupport\x18\x04 \x03(\tR\asupport\x12\x18\n" +
 	"\arevoked\x18\x05 \x01(\bR\arevoked\x12\x16\n" +
 	"\x06erased\x18\x06 \x01(\bR\x06erased\x12\x16\n" +
 	"\x06memory\x18\a \x01(\tR\x06memory\x12\x12\n" +
 	"\x04text\x18\b \x01(\tR\x04text\x12-\n" +
-	"\x04fact\x18\t \x01(\v2\x19.colorfast.plugin.v2.FactR\x04fact\x12\x12\n" +
+	"\x04fact\x18\t \x01(\v2\x19.colorfast.plugin.v3.FactR\x04fact\x12\x12\n" +
 	"\x04tool\x18\n" +
 	" \x01(\tR\x04tool\x12\x14\n" +
 	"\x05input\x18\v \x01(\tR\x05input\x12\x12\n" +
@@ -1025,7 +1025,7 @@ const file_colorfast_audit_proto_rawDesc = "" +
 	"\bmemories\x18\x02 \x03(\tR\bmemories\x12\x14\n" +
 	"\x05facts\x18\x03 \x03(\tR\x05facts\x12\x1c\n" +
 	"\tapprovals\x18\x04 \x03(\tR\tapprovals\x124\n" +
-	"\aactions\x18\x05 \x03(\v2\x1a.colorfast.plugin.v2.EntryR\aactions\"S\n" +
+	"\aactions\x18\x05 \x03(\v2\x1a.colorfast.plugin.v3.EntryR\aactions\"S\n" +
 	"\n" +
 	"Checkpoint\x12\x12\n" +
 	"\x04note\x18\x01 \x01(\tR\x04note\x12\x12\n" +
@@ -1043,26 +1043,26 @@ const file_colorfast_audit_proto_rawDesc = "" +
 	"\trewritten\x18\x04 \x03(\tR\trewritten\x12\x18\n" +
 	"\amissing\x18\x05 \x03(\tR\amissing\"r\n" +
 	"\fEntriesReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x120\n" +
-	"\x05value\x18\x02 \x03(\v2\x1a.colorfast.plugin.v2.EntryR\x05value\"r\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x120\n" +
+	"\x05value\x18\x02 \x03(\v2\x1a.colorfast.plugin.v3.EntryR\x05value\"r\n" +
 	"\vImpactReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x121\n" +
-	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v2.ImpactR\x05value\"z\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v3.ImpactR\x05value\"z\n" +
 	"\x0fCheckpointReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x125\n" +
-	"\x05value\x18\x02 \x01(\v2\x1f.colorfast.plugin.v2.CheckpointR\x05value\"r\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x125\n" +
+	"\x05value\x18\x02 \x01(\v2\x1f.colorfast.plugin.v3.CheckpointR\x05value\"r\n" +
 	"\vReportReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x121\n" +
-	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v2.ReportR\x05value2\x8b\x04\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v3.ReportR\x05value2\x8b\x04\n" +
 	"\x05Audit\x12B\n" +
-	"\x03Why\x12\x18.colorfast.plugin.v2.Ref\x1a!.colorfast.plugin.v2.EntriesReply\x12G\n" +
-	"\x03Log\x12\x1d.colorfast.plugin.v2.LogQuery\x1a!.colorfast.plugin.v2.EntriesReply\x12K\n" +
-	"\x06Revoke\x12\x1f.colorfast.plugin.v2.Revocation\x1a .colorfast.plugin.v2.ImpactReply\x12?\n" +
-	"\x04Lift\x12\x1b.colorfast.plugin.v2.Signed\x1a\x1a.colorfast.plugin.v2.Reply\x12H\n" +
-	"\x06Forget\x12\x1c.colorfast.plugin.v2.Erasure\x1a .colorfast.plugin.v2.ImpactReply\x12N\n" +
+	"\x03Why\x12\x18.colorfast.plugin.v3.Ref\x1a!.colorfast.plugin.v3.EntriesReply\x12G\n" +
+	"\x03Log\x12\x1d.colorfast.plugin.v3.LogQuery\x1a!.colorfast.plugin.v3.EntriesReply\x12K\n" +
+	"\x06Revoke\x12\x1f.colorfast.plugin.v3.Revocation\x1a .colorfast.plugin.v3.ImpactReply\x12?\n" +
+	"\x04Lift\x12\x1b.colorfast.plugin.v3.Signed\x1a\x1a.colorfast.plugin.v3.Reply\x12H\n" +
+	"\x06Forget\x12\x1c.colorfast.plugin.v3.Erasure\x1a .colorfast.plugin.v3.ImpactReply\x12N\n" +
 	"\n" +
-	"Checkpoint\x12\x1a.colorfast.plugin.v2.Empty\x1a$.colorfast.plugin.v2.CheckpointReply\x12M\n" +
-	"\x06Verify\x12!.colorfast.plugin.v2.Verification\x1a .colorfast.plugin.v2.ReportReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"Checkpoint\x12\x1a.colorfast.plugin.v3.Empty\x1a$.colorfast.plugin.v3.CheckpointReply\x12M\n" +
+	"\x06Verify\x12!.colorfast.plugin.v3.Verification\x1a .colorfast.plugin.v3.ReportReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_audit_proto_rawDescOnce sync.Once
@@ -1078,60 +1078,60 @@ func file_colorfast_audit_proto_rawDescGZIP() []byte {
 
 var file_colorfast_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_colorfast_audit_proto_goTypes = []any{
-	(*Entry)(nil),                 // 0: colorfast.plugin.v2.Entry
-	(*LogQuery)(nil),              // 1: colorfast.plugin.v2.LogQuery
-	(*Revocation)(nil),            // 2: colorfast.plugin.v2.Revocation
-	(*Erasure)(nil),               // 3: colorfast.plugin.v2.Erasure
-	(*Impact)(nil),                // 4: colorfast.plugin.v2.Impact
-	(*Checkpoint)(nil),            // 5: colorfast.plugin.v2.Checkpoint
-	(*Verification)(nil),          // 6: colorfast.plugin.v2.Verification
-	(*Report)(nil),                // 7: colorfast.plugin.v2.Report
-	(*EntriesReply)(nil),          // 8: colorfast.plugin.v2.EntriesReply
-	(*ImpactReply)(nil),           // 9: colorfast.plugin.v2.ImpactReply
-	(*CheckpointReply)(nil),       // 10: colorfast.plugin.v2.CheckpointReply
-	(*ReportReply)(nil),           // 11: colorfast.plugin.v2.ReportReply
-	(*Label)(nil),                 // 12: colorfast.plugin.v2.Label
-	(*Fact)(nil),                  // 13: colorfast.plugin.v2.Fact
+	(*Entry)(nil),                 // 0: colorfast.plugin.v3.Entry
+	(*LogQuery)(nil),              // 1: colorfast.plugin.v3.LogQuery
+	(*Revocation)(nil),            // 2: colorfast.plugin.v3.Revocation
+	(*Erasure)(nil),               // 3: colorfast.plugin.v3.Erasure
+	(*Impact)(nil),                // 4: colorfast.plugin.v3.Impact
+	(*Checkpoint)(nil),            // 5: colorfast.plugin.v3.Checkpoint
+	(*Verification)(nil),          // 6: colorfast.plugin.v3.Verification
+	(*Report)(nil),                // 7: colorfast.plugin.v3.Report
+	(*EntriesReply)(nil),          // 8: colorfast.plugin.v3.EntriesReply
+	(*ImpactReply)(nil),           // 9: colorfast.plugin.v3.ImpactReply
+	(*CheckpointReply)(nil),       // 10: colorfast.plugin.v3.CheckpointReply
+	(*ReportReply)(nil),           // 11: colorfast.plugin.v3.ReportReply
+	(*Label)(nil),                 // 12: colorfast.plugin.v3.Label
+	(*Fact)(nil),                  // 13: colorfast.plugin.v3.Fact
 	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*Error)(nil),                 // 15: colorfast.plugin.v2.Error
-	(*Ref)(nil),                   // 16: colorfast.plugin.v2.Ref
-	(*Signed)(nil),                // 17: colorfast.plugin.v2.Signed
-	(*Empty)(nil),                 // 18: colorfast.plugin.v2.Empty
-	(*Reply)(nil),                 // 19: colorfast.plugin.v2.Reply
+	(*Error)(nil),                 // 15: colorfast.plugin.v3.Error
+	(*Ref)(nil),                   // 16: colorfast.plugin.v3.Ref
+	(*Signed)(nil),                // 17: colorfast.plugin.v3.Signed
+	(*Empty)(nil),                 // 18: colorfast.plugin.v3.Empty
+	(*Reply)(nil),                 // 19: colorfast.plugin.v3.Reply
 }
 var file_colorfast_audit_proto_depIdxs = []int32{
-	12, // 0: colorfast.plugin.v2.Entry.label:type_name -> colorfast.plugin.v2.Label
-	13, // 1: colorfast.plugin.v2.Entry.fact:type_name -> colorfast.plugin.v2.Fact
-	14, // 2: colorfast.plugin.v2.Entry.since:type_name -> google.protobuf.Timestamp
-	14, // 3: colorfast.plugin.v2.Entry.until:type_name -> google.protobuf.Timestamp
-	14, // 4: colorfast.plugin.v2.LogQuery.since:type_name -> google.protobuf.Timestamp
-	14, // 5: colorfast.plugin.v2.LogQuery.until:type_name -> google.protobuf.Timestamp
-	14, // 6: colorfast.plugin.v2.Revocation.since:type_name -> google.protobuf.Timestamp
-	14, // 7: colorfast.plugin.v2.Revocation.until:type_name -> google.protobuf.Timestamp
-	14, // 8: colorfast.plugin.v2.Erasure.before:type_name -> google.protobuf.Timestamp
-	0,  // 9: colorfast.plugin.v2.Impact.actions:type_name -> colorfast.plugin.v2.Entry
-	15, // 10: colorfast.plugin.v2.EntriesReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 11: colorfast.plugin.v2.EntriesReply.value:type_name -> colorfast.plugin.v2.Entry
-	15, // 12: colorfast.plugin.v2.ImpactReply.error:type_name -> colorfast.plugin.v2.Error
-	4,  // 13: colorfast.plugin.v2.ImpactReply.value:type_name -> colorfast.plugin.v2.Impact
-	15, // 14: colorfast.plugin.v2.CheckpointReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 15: colorfast.plugin.v2.CheckpointReply.value:type_name -> colorfast.plugin.v2.Checkpoint
-	15, // 16: colorfast.plugin.v2.ReportReply.error:type_name -> colorfast.plugin.v2.Error
-	7,  // 17: colorfast.plugin.v2.ReportReply.value:type_name -> colorfast.plugin.v2.Report
-	16, // 18: colorfast.plugin.v2.Audit.Why:input_type -> colorfast.plugin.v2.Ref
-	1,  // 19: colorfast.plugin.v2.Audit.Log:input_type -> colorfast.plugin.v2.LogQuery
-	2,  // 20: colorfast.plugin.v2.Audit.Revoke:input_type -> colorfast.plugin.v2.Revocation
-	17, // 21: colorfast.plugin.v2.Audit.Lift:input_type -> colorfast.plugin.v2.Signed
-	3,  // 22: colorfast.plugin.v2.Audit.Forget:input_type -> colorfast.plugin.v2.Erasure
-	18, // 23: colorfast.plugin.v2.Audit.Checkpoint:input_type -> colorfast.plugin.v2.Empty
-	6,  // 24: colorfast.plugin.v2.Audit.Verify:input_type -> colorfast.plugin.v2.Verification
-	8,  // 25: colorfast.plugin.v2.Audit.Why:output_type -> colorfast.plugin.v2.EntriesReply
-	8,  // 26: colorfast.plugin.v2.Audit.Log:output_type -> colorfast.plugin.v2.EntriesReply
-	9,  // 27: colorfast.plugin.v2.Audit.Revoke:output_type -> colorfast.plugin.v2.ImpactReply
-	19, // 28: colorfast.plugin.v2.Audit.Lift:output_type -> colorfast.plugin.v2.Reply
-	9,  // 29: colorfast.plugin.v2.Audit.Forget:output_type -> colorfast.plugin.v2.ImpactReply
-	10, // 30: colorfast.plugin.v2.Audit.Checkpoint:output_type -> colorfast.plugin.v2.CheckpointReply
-	11, // 31: colorfast.plugin.v2.Audit.Verify:output_type -> colorfast.plugin.v2.ReportReply
+	12, // 0: colorfast.plugin.v3.Entry.label:type_name -> colorfast.plugin.v3.Label
+	13, // 1: colorfast.plugin.v3.Entry.fact:type_name -> colorfast.plugin.v3.Fact
+	14, // 2: colorfast.plugin.v3.Entry.since:type_name -> google.protobuf.Timestamp
+	14, // 3: colorfast.plugin.v3.Entry.until:type_name -> google.protobuf.Timestamp
+	14, // 4: colorfast.plugin.v3.LogQuery.since:type_name -> google.protobuf.Timestamp
+	14, // 5: colorfast.plugin.v3.LogQuery.until:type_name -> google.protobuf.Timestamp
+	14, // 6: colorfast.plugin.v3.Revocation.since:type_name -> google.protobuf.Timestamp
+	14, // 7: colorfast.plugin.v3.Revocation.until:type_name -> google.protobuf.Timestamp
+	14, // 8: colorfast.plugin.v3.Erasure.before:type_name -> google.protobuf.Timestamp
+	0,  // 9: colorfast.plugin.v3.Impact.actions:type_name -> colorfast.plugin.v3.Entry
+	15, // 10: colorfast.plugin.v3.EntriesReply.error:type_name -> colorfast.plugin.v3.Error
+	0,  // 11: colorfast.plugin.v3.EntriesReply.value:type_name -> colorfast.plugin.v3.Entry
+	15, // 12: colorfast.plugin.v3.ImpactReply.error:type_name -> colorfast.plugin.v3.Error
+	4,  // 13: colorfast.plugin.v3.ImpactReply.value:type_name -> colorfast.plugin.v3.Impact
+	15, // 14: colorfast.plugin.v3.CheckpointReply.error:type_name -> colorfast.plugin.v3.Error
+	5,  // 15: colorfast.plugin.v3.CheckpointReply.value:type_name -> colorfast.plugin.v3.Checkpoint
+	15, // 16: colorfast.plugin.v3.ReportReply.error:type_name -> colorfast.plugin.v3.Error
+	7,  // 17: colorfast.plugin.v3.ReportReply.value:type_name -> colorfast.plugin.v3.Report
+	16, // 18: colorfast.plugin.v3.Audit.Why:input_type -> colorfast.plugin.v3.Ref
+	1,  // 19: colorfast.plugin.v3.Audit.Log:input_type -> colorfast.plugin.v3.LogQuery
+	2,  // 20: colorfast.plugin.v3.Audit.Revoke:input_type -> colorfast.plugin.v3.Revocation
+	17, // 21: colorfast.plugin.v3.Audit.Lift:input_type -> colorfast.plugin.v3.Signed
+	3,  // 22: colorfast.plugin.v3.Audit.Forget:input_type -> colorfast.plugin.v3.Erasure
+	18, // 23: colorfast.plugin.v3.Audit.Checkpoint:input_type -> colorfast.plugin.v3.Empty
+	6,  // 24: colorfast.plugin.v3.Audit.Verify:input_type -> colorfast.plugin.v3.Verification
+	8,  // 25: colorfast.plugin.v3.Audit.Why:output_type -> colorfast.plugin.v3.EntriesReply
+	8,  // 26: colorfast.plugin.v3.Audit.Log:output_type -> colorfast.plugin.v3.EntriesReply
+	9,  // 27: colorfast.plugin.v3.Audit.Revoke:output_type -> colorfast.plugin.v3.ImpactReply
+	19, // 28: colorfast.plugin.v3.Audit.Lift:output_type -> colorfast.plugin.v3.Reply
+	9,  // 29: colorfast.plugin.v3.Audit.Forget:output_type -> colorfast.plugin.v3.ImpactReply
+	10, // 30: colorfast.plugin.v3.Audit.Checkpoint:output_type -> colorfast.plugin.v3.CheckpointReply
+	11, // 31: colorfast.plugin.v3.Audit.Verify:output_type -> colorfast.plugin.v3.ReportReply
 	25, // [25:32] is the sub-list for method output_type
 	18, // [18:25] is the sub-list for method input_type
 	18, // [18:18] is the sub-list for extension type_name

@@ -19,13 +19,13 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Audit_Why_FullMethodName        = "/colorfast.plugin.v2.Audit/Why"
-	Audit_Log_FullMethodName        = "/colorfast.plugin.v2.Audit/Log"
-	Audit_Revoke_FullMethodName     = "/colorfast.plugin.v2.Audit/Revoke"
-	Audit_Lift_FullMethodName       = "/colorfast.plugin.v2.Audit/Lift"
-	Audit_Forget_FullMethodName     = "/colorfast.plugin.v2.Audit/Forget"
-	Audit_Checkpoint_FullMethodName = "/colorfast.plugin.v2.Audit/Checkpoint"
-	Audit_Verify_FullMethodName     = "/colorfast.plugin.v2.Audit/Verify"
+	Audit_Why_FullMethodName        = "/colorfast.plugin.v3.Audit/Why"
+	Audit_Log_FullMethodName        = "/colorfast.plugin.v3.Audit/Log"
+	Audit_Revoke_FullMethodName     = "/colorfast.plugin.v3.Audit/Revoke"
+	Audit_Lift_FullMethodName       = "/colorfast.plugin.v3.Audit/Lift"
+	Audit_Forget_FullMethodName     = "/colorfast.plugin.v3.Audit/Forget"
+	Audit_Checkpoint_FullMethodName = "/colorfast.plugin.v3.Audit/Checkpoint"
+	Audit_Verify_FullMethodName     = "/colorfast.plugin.v3.Audit/Verify"
 )
 
 // AuditClient is the client API for Audit service.
@@ -310,7 +310,7 @@ func _Audit_Verify_Handler(srv interface{}, ctx context.Context, dec func(interf
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Audit_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "colorfast.plugin.v2.Audit",
+	ServiceName: "colorfast.plugin.v3.Audit",
 	HandlerType: (*AuditServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{

@@ -150,7 +150,7 @@ type Label struct {
 	Scope         string                 `protobuf:"bytes,2,opt,name=scope" json:"scope,omitempty"`
 	Source        string                 `protobuf:"bytes,3,opt,name=source" json:"source,omitempty"`
 	Domain        string                 `protobuf:"bytes,4,opt,name=domain" json:"domain,omitempty"`
-	Trust         Trust                  `protobuf:"varint,5,opt,name=trust,enum=colorfast.plugin.v2.Trust" json:"trust,omitempty"`
+	Trust         Trust                  `protobuf:"varint,5,opt,name=trust,enum=colorfast.plugin.v3.Trust" json:"trust,omitempty"`
 	Time          *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=time" json:"time,omitempty"`
 	Step          string                 `protobuf:"bytes,7,opt,name=step" json:"step,omitempty"`
 	Via           string                 `protobuf:"bytes,8,opt,name=via" json:"via,omitempty"`
@@ -256,7 +256,7 @@ type Channel struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Source        string                 `protobuf:"bytes,1,opt,name=source" json:"source,omitempty"`
 	Domain        string                 `protobuf:"bytes,2,opt,name=domain" json:"domain,omitempty"`
-	Trust         Trust                  `protobuf:"varint,3,opt,name=trust,enum=colorfast.plugin.v2.Trust" json:"trust,omitempty"`
+	Trust         Trust                  `protobuf:"varint,3,opt,name=trust,enum=colorfast.plugin.v3.Trust" json:"trust,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -648,13 +648,13 @@ var File_colorfast_common_proto protoreflect.FileDescriptor
 
 const file_colorfast_common_proto_rawDesc = "" +
 	"\n" +
-	"\x16colorfast/common.proto\x12\x13colorfast.plugin.v2\x1a\x1fgoogle/protobuf/timestamp.proto\"\x87\x02\n" +
+	"\x16colorfast/common.proto\x12\x13colorfast.plugin.v3\x1a\x1fgoogle/protobuf/timestamp.proto\"\x87\x02\n" +
 	"\x05Label\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\tR\x06record\x12\x14\n" +
 	"\x05scope\x18\x02 \x01(\tR\x05scope\x12\x16\n" +
 	"\x06source\x18\x03 \x01(\tR\x06source\x12\x16\n" +
 	"\x06domain\x18\x04 \x01(\tR\x06domain\x120\n" +
-	"\x05trust\x18\x05 \x01(\x0e2\x1a.colorfast.plugin.v2.TrustR\x05trust\x12.\n" +
+	"\x05trust\x18\x05 \x01(\x0e2\x1a.colorfast.plugin.v3.TrustR\x05trust\x12.\n" +
 	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
 	"\x04step\x18\a \x01(\tR\x04step\x12\x10\n" +
 	"\x03via\x18\b \x01(\tR\x03via\x12\x18\n" +
@@ -662,7 +662,7 @@ const file_colorfast_common_proto_rawDesc = "" +
 	"\aChannel\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x16\n" +
 	"\x06domain\x18\x02 \x01(\tR\x06domain\x120\n" +
-	"\x05trust\x18\x03 \x01(\x0e2\x1a.colorfast.plugin.v2.TrustR\x05trust\"\a\n" +
+	"\x05trust\x18\x03 \x01(\x0e2\x1a.colorfast.plugin.v3.TrustR\x05trust\"\a\n" +
 	"\x05Empty\"\x15\n" +
 	"\x03Ref\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"(\n" +
@@ -673,12 +673,12 @@ const file_colorfast_common_proto_rawDesc = "" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x0e\n" +
 	"\x02is\x18\x02 \x03(\tR\x02is\"9\n" +
 	"\x05Reply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\"S\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\"S\n" +
 	"\tTextReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x12\x14\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"R\n" +
 	"\bIDsReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x12\x14\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x12\x14\n" +
 	"\x05value\x18\x02 \x03(\tR\x05value*\x9b\x01\n" +
 	"\x05Trust\x12\x11\n" +
 	"\rTRUST_UNKNOWN\x10\x00\x12\x12\n" +
@@ -713,26 +713,26 @@ func file_colorfast_common_proto_rawDescGZIP() []byte {
 var file_colorfast_common_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_colorfast_common_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_colorfast_common_proto_goTypes = []any{
-	(Trust)(0),                    // 0: colorfast.plugin.v2.Trust
-	(Risk)(0),                     // 1: colorfast.plugin.v2.Risk
-	(*Label)(nil),                 // 2: colorfast.plugin.v2.Label
-	(*Channel)(nil),               // 3: colorfast.plugin.v2.Channel
-	(*Empty)(nil),                 // 4: colorfast.plugin.v2.Empty
-	(*Ref)(nil),                   // 5: colorfast.plugin.v2.Ref
-	(*Signed)(nil),                // 6: colorfast.plugin.v2.Signed
-	(*Error)(nil),                 // 7: colorfast.plugin.v2.Error
-	(*Reply)(nil),                 // 8: colorfast.plugin.v2.Reply
-	(*TextReply)(nil),             // 9: colorfast.plugin.v2.TextReply
-	(*IDsReply)(nil),              // 10: colorfast.plugin.v2.IDsReply
+	(Trust)(0),                    // 0: colorfast.plugin.v3.Trust
+	(Risk)(0),                     // 1: colorfast.plugin.v3.Risk
+	(*Label)(nil),                 // 2: colorfast.plugin.v3.Label
+	(*Channel)(nil),               // 3: colorfast.plugin.v3.Channel
+	(*Empty)(nil),                 // 4: colorfast.plugin.v3.Empty
+	(*Ref)(nil),                   // 5: colorfast.plugin.v3.Ref
+	(*Signed)(nil),                // 6: colorfast.plugin.v3.Signed
+	(*Error)(nil),                 // 7: colorfast.plugin.v3.Error
+	(*Reply)(nil),                 // 8: colorfast.plugin.v3.Reply
+	(*TextReply)(nil),             // 9: colorfast.plugin.v3.TextReply
+	(*IDsReply)(nil),              // 10: colorfast.plugin.v3.IDsReply
 	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
 }
 var file_colorfast_common_proto_depIdxs = []int32{
-	0,  // 0: colorfast.plugin.v2.Label.trust:type_name -> colorfast.plugin.v2.Trust
-	11, // 1: colorfast.plugin.v2.Label.time:type_name -> google.protobuf.Timestamp
-	0,  // 2: colorfast.plugin.v2.Channel.trust:type_name -> colorfast.plugin.v2.Trust
-	7,  // 3: colorfast.plugin.v2.Reply.error:type_name -> colorfast.plugin.v2.Error
-	7,  // 4: colorfast.plugin.v2.TextReply.error:type_name -> colorfast.plugin.v2.Error
-	7,  // 5: colorfast.plugin.v2.IDsReply.error:type_name -> colorfast.plugin.v2.Error
+	0,  // 0: colorfast.plugin.v3.Label.trust:type_name -> colorfast.plugin.v3.Trust
+	11, // 1: colorfast.plugin.v3.Label.time:type_name -> google.protobuf.Timestamp
+	0,  // 2: colorfast.plugin.v3.Channel.trust:type_name -> colorfast.plugin.v3.Trust
+	7,  // 3: colorfast.plugin.v3.Reply.error:type_name -> colorfast.plugin.v3.Error
+	7,  // 4: colorfast.plugin.v3.TextReply.error:type_name -> colorfast.plugin.v3.Error
+	7,  // 5: colorfast.plugin.v3.IDsReply.error:type_name -> colorfast.plugin.v3.Error
 	6,  // [6:6] is the sub-list for method output_type
 	6,  // [6:6] is the sub-list for method input_type
 	6,  // [6:6] is the sub-list for extension type_name

@@ -490,9 +490,9 @@ var File_colorfast_notes_proto protoreflect.FileDescriptor
 
 const file_colorfast_notes_proto_rawDesc = "" +
 	"\n" +
-	"\x15colorfast/notes.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xda\x01\n" +
+	"\x15colorfast/notes.proto\x12\x13colorfast.plugin.v3\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xda\x01\n" +
 	"\x04Note\x123\n" +
-	"\x06memory\x18\x01 \x01(\v2\x1b.colorfast.plugin.v2.MemoryR\x06memory\x12\x18\n" +
+	"\x06memory\x18\x01 \x01(\v2\x1b.colorfast.plugin.v3.MemoryR\x06memory\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x120\n" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x1f\n" +
@@ -510,7 +510,7 @@ const file_colorfast_notes_proto_rawDesc = "" +
 	"\breplaces\x18\x03 \x03(\tR\breplaces\"V\n" +
 	"\x06Noting\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x122\n" +
-	"\x05notes\x18\x02 \x03(\v2\x1c.colorfast.plugin.v2.NewNoteR\x05notes\"\\\n" +
+	"\x05notes\x18\x02 \x03(\v2\x1c.colorfast.plugin.v3.NewNoteR\x05notes\"\\\n" +
 	"\n" +
 	"Correction\x12\x12\n" +
 	"\x04note\x18\x01 \x01(\tR\x04note\x12\x12\n" +
@@ -518,19 +518,19 @@ const file_colorfast_notes_proto_rawDesc = "" +
 	"\x06vector\x18\x03 \x03(\x02R\x06vector\x12\x0e\n" +
 	"\x02by\x18\x04 \x01(\tR\x02by\"n\n" +
 	"\tNoteReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x12/\n" +
-	"\x05value\x18\x02 \x01(\v2\x19.colorfast.plugin.v2.NoteR\x05value\"o\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x12/\n" +
+	"\x05value\x18\x02 \x01(\v2\x19.colorfast.plugin.v3.NoteR\x05value\"o\n" +
 	"\n" +
 	"NotesReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x12/\n" +
-	"\x05value\x18\x02 \x03(\v2\x19.colorfast.plugin.v2.NoteR\x05value2\x82\x03\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x12/\n" +
+	"\x05value\x18\x02 \x03(\v2\x19.colorfast.plugin.v3.NoteR\x05value2\x82\x03\n" +
 	"\x05Notes\x12H\n" +
-	"\x05Notes\x12\x1e.colorfast.plugin.v2.NoteQuery\x1a\x1f.colorfast.plugin.v2.NotesReply\x12P\n" +
-	"\aUnnoted\x12!.colorfast.plugin.v2.UnnotedQuery\x1a\".colorfast.plugin.v2.MemoriesReply\x12I\n" +
-	"\tTakeNotes\x12\x1b.colorfast.plugin.v2.Noting\x1a\x1f.colorfast.plugin.v2.NotesReply\x12N\n" +
-	"\vCorrectNote\x12\x1f.colorfast.plugin.v2.Correction\x1a\x1e.colorfast.plugin.v2.NoteReply\x12B\n" +
+	"\x05Notes\x12\x1e.colorfast.plugin.v3.NoteQuery\x1a\x1f.colorfast.plugin.v3.NotesReply\x12P\n" +
+	"\aUnnoted\x12!.colorfast.plugin.v3.UnnotedQuery\x1a\".colorfast.plugin.v3.MemoriesReply\x12I\n" +
+	"\tTakeNotes\x12\x1b.colorfast.plugin.v3.Noting\x1a\x1f.colorfast.plugin.v3.NotesReply\x12N\n" +
+	"\vCorrectNote\x12\x1f.colorfast.plugin.v3.Correction\x1a\x1e.colorfast.plugin.v3.NoteReply\x12B\n" +
 	"\n" +
-	"DeleteNote\x12\x18.colorfast.plugin.v2.Ref\x1a\x1a.colorfast.plugin.v2.ReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"DeleteNote\x12\x18.colorfast.plugin.v3.Ref\x1a\x1a.colorfast.plugin.v3.ReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_notes_proto_rawDescOnce sync.Once
@@ -546,40 +546,40 @@ func file_colorfast_notes_proto_rawDescGZIP() []byte {
 
 var file_colorfast_notes_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_colorfast_notes_proto_goTypes = []any{
-	(*Note)(nil),                  // 0: colorfast.plugin.v2.Note
-	(*NoteQuery)(nil),             // 1: colorfast.plugin.v2.NoteQuery
-	(*UnnotedQuery)(nil),          // 2: colorfast.plugin.v2.UnnotedQuery
-	(*NewNote)(nil),               // 3: colorfast.plugin.v2.NewNote
-	(*Noting)(nil),                // 4: colorfast.plugin.v2.Noting
-	(*Correction)(nil),            // 5: colorfast.plugin.v2.Correction
-	(*NoteReply)(nil),             // 6: colorfast.plugin.v2.NoteReply
-	(*NotesReply)(nil),            // 7: colorfast.plugin.v2.NotesReply
-	(*Memory)(nil),                // 8: colorfast.plugin.v2.Memory
+	(*Note)(nil),                  // 0: colorfast.plugin.v3.Note
+	(*NoteQuery)(nil),             // 1: colorfast.plugin.v3.NoteQuery
+	(*UnnotedQuery)(nil),          // 2: colorfast.plugin.v3.UnnotedQuery
+	(*NewNote)(nil),               // 3: colorfast.plugin.v3.NewNote
+	(*Noting)(nil),                // 4: colorfast.plugin.v3.Noting
+	(*Correction)(nil),            // 5: colorfast.plugin.v3.Correction
+	(*NoteReply)(nil),             // 6: colorfast.plugin.v3.NoteReply
+	(*NotesReply)(nil),            // 7: colorfast.plugin.v3.NotesReply
+	(*Memory)(nil),                // 8: colorfast.plugin.v3.Memory
 	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*Error)(nil),                 // 10: colorfast.plugin.v2.Error
-	(*Ref)(nil),                   // 11: colorfast.plugin.v2.Ref
-	(*MemoriesReply)(nil),         // 12: colorfast.plugin.v2.MemoriesReply
-	(*Reply)(nil),                 // 13: colorfast.plugin.v2.Reply
+	(*Error)(nil),                 // 10: colorfast.plugin.v3.Error
+	(*Ref)(nil),                   // 11: colorfast.plugin.v3.Ref
+	(*MemoriesReply)(nil),         // 12: colorfast.plugin.v3.MemoriesReply
+	(*Reply)(nil),                 // 13: colorfast.plugin.v3.Reply
 }
 var file_colorfast_notes_proto_depIdxs = []int32{
-	8,  // 0: colorfast.plugin.v2.Note.memory:type_name -> colorfast.plugin.v2.Memory
-	9,  // 1: colorfast.plugin.v2.Note.since:type_name -> google.protobuf.Timestamp
-	9,  // 2: colorfast.plugin.v2.Note.until:type_name -> google.protobuf.Timestamp
-	3,  // 3: colorfast.plugin.v2.Noting.notes:type_name -> colorfast.plugin.v2.NewNote
-	10, // 4: colorfast.plugin.v2.NoteReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 5: colorfast.plugin.v2.NoteReply.value:type_name -> colorfast.plugin.v2.Note
-	10, // 6: colorfast.plugin.v2.NotesReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 7: colorfast.plugin.v2.NotesReply.value:type_name -> colorfast.plugin.v2.Note
-	1,  // 8: colorfast.plugin.v2.Notes.Notes:input_type -> colorfast.plugin.v2.NoteQuery
-	2,  // 9: colorfast.plugin.v2.Notes.Unnoted:input_type -> colorfast.plugin.v2.UnnotedQuery
-	4,  // 10: colorfast.plugin.v2.Notes.TakeNotes:input_type -> colorfast.plugin.v2.Noting
-	5,  // 11: colorfast.plugin.v2.Notes.CorrectNote:input_type -> colorfast.plugin.v2.Correction
-	11, // 12: colorfast.plugin.v2.Notes.DeleteNote:input_type -> colorfast.plugin.v2.Ref
-	7,  // 13: colorfast.plugin.v2.Notes.Notes:output_type -> colorfast.plugin.v2.NotesReply
-	12, // 14: colorfast.plugin.v2.Notes.Unnoted:output_type -> colorfast.plugin.v2.MemoriesReply
-	7,  // 15: colorfast.plugin.v2.Notes.TakeNotes:output_type -> colorfast.plugin.v2.NotesReply
-	6,  // 16: colorfast.plugin.v2.Notes.CorrectNote:output_type -> colorfast.plugin.v2.NoteReply
-	13, // 17: colorfast.plugin.v2.Notes.DeleteNote:output_type -> colorfast.plugin.v2.Reply
+	8,  // 0: colorfast.plugin.v3.Note.memory:type_name -> colorfast.plugin.v3.Memory
+	9,  // 1: colorfast.plugin.v3.Note.since:type_name -> google.protobuf.Timestamp
+	9,  // 2: colorfast.plugin.v3.Note.until:type_name -> google.protobuf.Timestamp
+	3,  // 3: colorfast.plugin.v3.Noting.notes:type_name -> colorfast.plugin.v3.NewNote
+	10, // 4: colorfast.plugin.v3.NoteReply.error:type_name -> colorfast.plugin.v3.Error
+	0,  // 5: colorfast.plugin.v3.NoteReply.value:type_name -> colorfast.plugin.v3.Note
+	10, // 6: colorfast.plugin.v3.NotesReply.error:type_name -> colorfast.plugin.v3.Error
+	0,  // 7: colorfast.plugin.v3.NotesReply.value:type_name -> colorfast.plugin.v3.Note
+	1,  // 8: colorfast.plugin.v3.Notes.Notes:input_type -> colorfast.plugin.v3.NoteQuery
+	2,  // 9: colorfast.plugin.v3.Notes.Unnoted:input_type -> colorfast.plugin.v3.UnnotedQuery
+	4,  // 10: colorfast.plugin.v3.Notes.TakeNotes:input_type -> colorfast.plugin.v3.Noting
+	5,  // 11: colorfast.plugin.v3.Notes.CorrectNote:input_type -> colorfast.plugin.v3.Correction
+	11, // 12: colorfast.plugin.v3.Notes.DeleteNote:input_type -> colorfast.plugin.v3.Ref
+	7,  // 13: colorfast.plugin.v3.Notes.Notes:output_type -> colorfast.plugin.v3.NotesReply
+	12, // 14: colorfast.plugin.v3.Notes.Unnoted:output_type -> colorfast.plugin.v3.MemoriesReply
+	7,  // 15: colorfast.plugin.v3.Notes.TakeNotes:output_type -> colorfast.plugin.v3.NotesReply
+	6,  // 16: colorfast.plugin.v3.Notes.CorrectNote:output_type -> colorfast.plugin.v3.NoteReply
+	13, // 17: colorfast.plugin.v3.Notes.DeleteNote:output_type -> colorfast.plugin.v3.Reply
 	13, // [13:18] is the sub-list for method output_type
 	8,  // [8:13] is the sub-list for method input_type
 	8,  // [8:8] is the sub-list for extension type_name

@@ -19,11 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Notes_Notes_FullMethodName       = "/colorfast.plugin.v2.Notes/Notes"
-	Notes_Unnoted_FullMethodName     = "/colorfast.plugin.v2.Notes/Unnoted"
-	Notes_TakeNotes_FullMethodName   = "/colorfast.plugin.v2.Notes/TakeNotes"
-	Notes_CorrectNote_FullMethodName = "/colorfast.plugin.v2.Notes/CorrectNote"
-	Notes_DeleteNote_FullMethodName  = "/colorfast.plugin.v2.Notes/DeleteNote"
+	Notes_Notes_FullMethodName       = "/colorfast.plugin.v3.Notes/Notes"
+	Notes_Unnoted_FullMethodName     = "/colorfast.plugin.v3.Notes/Unnoted"
+	Notes_TakeNotes_FullMethodName   = "/colorfast.plugin.v3.Notes/TakeNotes"
+	Notes_CorrectNote_FullMethodName = "/colorfast.plugin.v3.Notes/CorrectNote"
+	Notes_DeleteNote_FullMethodName  = "/colorfast.plugin.v3.Notes/DeleteNote"
 )
 
 // NotesClient is the client API for Notes service.
@@ -242,7 +242,7 @@ func _Notes_DeleteNote_Handler(srv interface{}, ctx context.Context, dec func(in
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Notes_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "colorfast.plugin.v2.Notes",
+	ServiceName: "colorfast.plugin.v3.Notes",
 	HandlerType: (*NotesServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{

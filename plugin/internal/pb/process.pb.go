@@ -25,6 +25,7 @@ type Opening struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Dimensions    int64                  `protobuf:"varint,1,opt,name=dimensions" json:"dimensions,omitempty"`            // the size of the host's vectors
 	LogLevel      string                 `protobuf:"bytes,2,opt,name=log_level,json=logLevel" json:"log_level,omitempty"` // the lowest of zerolog's levels that the host shows
+	Reranks       bool                   `protobuf:"varint,3,opt,name=reranks" json:"reranks,omitempty"`                  // the host has a reranker
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -73,19 +74,157 @@ func (x *Opening) GetLogLevel() string {
 	return ""
 }
 
+func (x *Opening) GetReranks() bool {
+	if x != nil {
+		return x.Reranks
+	}
+	return false
+}
+
+type Ranking struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint64                 `protobuf:"varint,1,opt,name=id" json:"id,omitempty"`
+	Query         string                 `protobuf:"bytes,2,opt,name=query" json:"query,omitempty"`
+	Texts         []string               `protobuf:"bytes,3,rep,name=texts" json:"texts,omitempty"`
+	Patience      int64                  `protobuf:"varint,4,opt,name=patience" json:"patience,omitempty"` // in nanoseconds; no limit if zero
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ranking) Reset() {
+	*x = Ranking{}
+	mi := &file_colorfast_process_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ranking) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ranking) ProtoMessage() {}
+
+func (x *Ranking) ProtoReflect() protoreflect.Message {
+	mi := &file_colorfast_process_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ranking.ProtoReflect.Descriptor instead.
+func (*Ranking) Descriptor() ([]byte, []int) {
+	return file_colorfast_process_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Ranking) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Ranking) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
+}
+
+func (x *Ranking) GetTexts() []string {
+	if x != nil {
+		return x.Texts
+	}
+	return nil
+}
+
+func (x *Ranking) GetPatience() int64 {
+	if x != nil {
+		return x.Patience
+	}
+	return 0
+}
+
+type Scores struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint64                 `protobuf:"varint,1,opt,name=id" json:"id,omitempty"`                 // the ranking's
+	Scores        []float32              `protobuf:"fixed32,2,rep,packed,name=scores" json:"scores,omitempty"` // none if the reranker failed
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Scores) Reset() {
+	*x = Scores{}
+	mi := &file_colorfast_process_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Scores) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Scores) ProtoMessage() {}
+
+func (x *Scores) ProtoReflect() protoreflect.Message {
+	mi := &file_colorfast_process_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Scores.ProtoReflect.Descriptor instead.
+func (*Scores) Descriptor() ([]byte, []int) {
+	return file_colorfast_process_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Scores) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Scores) GetScores() []float32 {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
 var File_colorfast_process_proto protoreflect.FileDescriptor
 
 const file_colorfast_process_proto_rawDesc = "" +
 	"\n" +
-	"\x17colorfast/process.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\"F\n" +
+	"\x17colorfast/process.proto\x12\x13colorfast.plugin.v3\x1a\x16colorfast/common.proto\"`\n" +
 	"\aOpening\x12\x1e\n" +
 	"\n" +
 	"dimensions\x18\x01 \x01(\x03R\n" +
 	"dimensions\x12\x1b\n" +
-	"\tlog_level\x18\x02 \x01(\tR\blogLevel2\x8c\x01\n" +
+	"\tlog_level\x18\x02 \x01(\tR\blogLevel\x12\x18\n" +
+	"\areranks\x18\x03 \x01(\bR\areranks\"a\n" +
+	"\aRanking\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x14\n" +
+	"\x05query\x18\x02 \x01(\tR\x05query\x12\x14\n" +
+	"\x05texts\x18\x03 \x03(\tR\x05texts\x12\x1a\n" +
+	"\bpatience\x18\x04 \x01(\x03R\bpatience\"0\n" +
+	"\x06Scores\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x16\n" +
+	"\x06scores\x18\x02 \x03(\x02R\x06scores2\xa0\x02\n" +
 	"\aProcess\x12@\n" +
-	"\x04Open\x12\x1c.colorfast.plugin.v2.Opening\x1a\x1a.colorfast.plugin.v2.Reply\x12?\n" +
-	"\x05Close\x12\x1a.colorfast.plugin.v2.Empty\x1a\x1a.colorfast.plugin.v2.ReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\x04Open\x12\x1c.colorfast.plugin.v3.Opening\x1a\x1a.colorfast.plugin.v3.Reply\x12?\n" +
+	"\x05Close\x12\x1a.colorfast.plugin.v3.Empty\x1a\x1a.colorfast.plugin.v3.Reply\x12H\n" +
+	"\fAwaitRanking\x12\x1a.colorfast.plugin.v3.Empty\x1a\x1c.colorfast.plugin.v3.Ranking\x12H\n" +
+	"\rAnswerRanking\x12\x1b.colorfast.plugin.v3.Scores\x1a\x1a.colorfast.plugin.v3.EmptyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_process_proto_rawDescOnce sync.Once
@@ -99,19 +238,25 @@ func file_colorfast_process_proto_rawDescGZIP() []byte {
 	return file_colorfast_process_proto_rawDescData
 }
 
-var file_colorfast_process_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_colorfast_process_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_colorfast_process_proto_goTypes = []any{
-	(*Opening)(nil), // 0: colorfast.plugin.v2.Opening
-	(*Empty)(nil),   // 1: colorfast.plugin.v2.Empty
-	(*Reply)(nil),   // 2: colorfast.plugin.v2.Reply
+	(*Opening)(nil), // 0: colorfast.plugin.v3.Opening
+	(*Ranking)(nil), // 1: colorfast.plugin.v3.Ranking
+	(*Scores)(nil),  // 2: colorfast.plugin.v3.Scores
+	(*Empty)(nil),   // 3: colorfast.plugin.v3.Empty
+	(*Reply)(nil),   // 4: colorfast.plugin.v3.Reply
 }
 var file_colorfast_process_proto_depIdxs = []int32{
-	0, // 0: colorfast.plugin.v2.Process.Open:input_type -> colorfast.plugin.v2.Opening
-	1, // 1: colorfast.plugin.v2.Process.Close:input_type -> colorfast.plugin.v2.Empty
-	2, // 2: colorfast.plugin.v2.Process.Open:output_type -> colorfast.plugin.v2.Reply
-	2, // 3: colorfast.plugin.v2.Process.Close:output_type -> colorfast.plugin.v2.Reply
-	2, // [2:4] is the sub-list for method output_type
-	0, // [0:2] is the sub-list for method input_type
+	0, // 0: colorfast.plugin.v3.Process.Open:input_type -> colorfast.plugin.v3.Opening
+	3, // 1: colorfast.plugin.v3.Process.Close:input_type -> colorfast.plugin.v3.Empty
+	3, // 2: colorfast.plugin.v3.Process.AwaitRanking:input_type -> colorfast.plugin.v3.Empty
+	2, // 3: colorfast.plugin.v3.Process.AnswerRanking:input_type -> colorfast.plugin.v3.Scores
+	4, // 4: colorfast.plugin.v3.Process.Open:output_type -> colorfast.plugin.v3.Reply
+	4, // 5: colorfast.plugin.v3.Process.Close:output_type -> colorfast.plugin.v3.Reply
+	1, // 6: colorfast.plugin.v3.Process.AwaitRanking:output_type -> colorfast.plugin.v3.Ranking
+	3, // 7: colorfast.plugin.v3.Process.AnswerRanking:output_type -> colorfast.plugin.v3.Empty
+	4, // [4:8] is the sub-list for method output_type
+	0, // [0:4] is the sub-list for method input_type
 	0, // [0:0] is the sub-list for extension type_name
 	0, // [0:0] is the sub-list for extension extendee
 	0, // [0:0] is the sub-list for field type_name
@@ -129,7 +274,7 @@ func file_colorfast_process_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_colorfast_process_proto_rawDesc), len(file_colorfast_process_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

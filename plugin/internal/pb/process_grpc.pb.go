@@ -19,8 +19,10 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Process_Open_FullMethodName  = "/colorfast.plugin.v2.Process/Open"
-	Process_Close_FullMethodName = "/colorfast.plugin.v2.Process/Close"
+	Process_Open_FullMethodName          = "/colorfast.plugin.v3.Process/Open"
+	Process_Close_FullMethodName         = "/colorfast.plugin.v3.Process/Close"
+	Process_AwaitRanking_FullMethodName  = "/colorfast.plugin.v3.Process/AwaitRanking"
+	Process_AnswerRanking_FullMethodName = "/colorfast.plugin.v3.Process/AnswerRanking"
 )
 
 // ProcessClient is the client API for Process service.
@@ -30,6 +32,9 @@ type ProcessClient interface {
 	// Open comes first, and once.
 	Open(ctx context.Context, in *Opening, opts ...grpc.CallOption) (*Reply, error)
 	Close(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Reply, error)
+	// A host that has a reranker waits for each text to rank, and answers it.
+	AwaitRanking(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Ranking, error)
+	AnswerRanking(ctx context.Context, in *Scores, opts ...grpc.CallOption) (*Empty, error)
 }
 
 type processClient struct {
@@ -60,6 +65,26 @@ func (c *processClient) Close(ctx context.Context, in *Empty, opts ...grpc.CallO
 	return out, nil
 }
 
+func (c *processClient) AwaitRanking(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Ranking, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Ranking)
+	err := c.cc.Invoke(ctx, Process_AwaitRanking_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *processClient) AnswerRanking(ctx context.Context, in *Scores, opts ...grpc.CallOption) (*Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Empty)
+	err := c.cc.Invoke(ctx, Process_AnswerRanking_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ProcessServer is the server API for Process service.
 // All implementations should embed UnimplementedProcessServer
 // for forward compatibility.
@@ -67,6 +92,9 @@ type ProcessServer interface {
 	// Open comes first, and once.
 	Open(context.Context, *Opening) (*Reply, error)
 	Close(context.Context, *Empty) (*Reply, error)
+	// A host that has a reranker waits for each text to rank, and answers it.
+	AwaitRanking(context.Context, *Empty) (*Ranking, error)
+	AnswerRanking(context.Context, *Scores) (*Empty, error)
 }
 
 // UnimplementedProcessServer should be embedded to have
@@ -81,6 +109,12 @@ func (UnimplementedProcessServer) Open(context.Context, *Opening) (*Reply, error
 }
 func (UnimplementedProcessServer) Close(context.Context, *Empty) (*Reply, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Close not implemented")
+}
+func (UnimplementedProcessServer) AwaitRanking(context.Context, *Empty) (*Ranking, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method AwaitRanking not implemented")
+}
+func (UnimplementedProcessServer) AnswerRanking(context.Context, *Scores) (*Empty, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method AnswerRanking not implemented")
 }
 func (UnimplementedProcessServer) testEmbeddedByValue() {}
 
@@ -138,11 +172,47 @@ func _Process_Close_Handler(srv interface{}, ctx context.Context, dec func(inter
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Process_AwaitRanking_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Empty)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProcessServer).AwaitRanking(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Process_AwaitRanking_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProcessServer).AwaitRanking(ctx, req.(*Empty))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Process_AnswerRanking_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Scores)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProcessServer).AnswerRanking(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Process_AnswerRanking_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProcessServer).AnswerRanking(ctx, req.(*Scores))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Process_ServiceDesc is the grpc.ServiceDesc for Process service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Process_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "colorfast.plugin.v2.Process",
+	ServiceName: "colorfast.plugin.v3.Process",
 	HandlerType: (*ProcessServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{
@@ -152,6 +222,14 @@ var Process_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Close",
 			Handler:    _Process_Close_Handler,
+		},
+		{
+			MethodName: "AwaitRanking",
+			Handler:    _Process_AwaitRanking_Handler,
+		},
+		{
+			MethodName: "AnswerRanking",
+			Handler:    _Process_AnswerRanking_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

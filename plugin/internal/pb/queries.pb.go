@@ -240,7 +240,7 @@ type Selection struct {
 	Scope         string                 `protobuf:"bytes,2,opt,name=scope" json:"scope,omitempty"`
 	Source        string                 `protobuf:"bytes,3,opt,name=source" json:"source,omitempty"`
 	Reached       *Revocation            `protobuf:"bytes,4,opt,name=reached" json:"reached,omitempty"`
-	Trust         []Trust                `protobuf:"varint,5,rep,packed,name=trust,enum=colorfast.plugin.v2.Trust" json:"trust,omitempty"`
+	Trust         []Trust                `protobuf:"varint,5,rep,packed,name=trust,enum=colorfast.plugin.v3.Trust" json:"trust,omitempty"`
 	Words         string                 `protobuf:"bytes,6,opt,name=words" json:"words,omitempty"`
 	Current       bool                   `protobuf:"varint,7,opt,name=current" json:"current,omitempty"`
 	Tool          string                 `protobuf:"bytes,8,opt,name=tool" json:"tool,omitempty"`
@@ -718,30 +718,30 @@ var File_colorfast_queries_proto protoreflect.FileDescriptor
 
 const file_colorfast_queries_proto_rawDesc = "" +
 	"\n" +
-	"\x17colorfast/queries.proto\x12\x13colorfast.plugin.v2\x1a\x19colorfast/approvals.proto\x1a\x15colorfast/audit.proto\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"e\n" +
+	"\x17colorfast/queries.proto\x12\x13colorfast.plugin.v3\x1a\x19colorfast/approvals.proto\x1a\x15colorfast/audit.proto\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"e\n" +
 	"\rApprovalCount\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05state\x18\x03 \x01(\tR\x05state\x12\x14\n" +
 	"\x05count\x18\x04 \x01(\x03R\x05count\"\xf3\x02\n" +
 	"\x06Review\x129\n" +
-	"\bapproval\x18\x01 \x01(\v2\x1d.colorfast.plugin.v2.ApprovalR\bapproval\x125\n" +
-	"\arequest\x18\x02 \x01(\v2\x1b.colorfast.plugin.v2.MemoryR\arequest\x124\n" +
+	"\bapproval\x18\x01 \x01(\v2\x1d.colorfast.plugin.v3.ApprovalR\bapproval\x125\n" +
+	"\arequest\x18\x02 \x01(\v2\x1b.colorfast.plugin.v3.MemoryR\arequest\x124\n" +
 	"\adecided\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\adecided\x12?\n" +
-	"\vlook_alikes\x18\x04 \x03(\v2\x1e.colorfast.plugin.v2.LookAlikeR\n" +
+	"\vlook_alikes\x18\x04 \x03(\v2\x1e.colorfast.plugin.v3.LookAlikeR\n" +
 	"lookAlikes\x12-\n" +
-	"\x04adds\x18\x05 \x03(\v2\x19.colorfast.plugin.v2.FactR\x04adds\x125\n" +
-	"\breplaces\x18\x06 \x03(\v2\x19.colorfast.plugin.v2.FactR\breplaces\x12\x1a\n" +
+	"\x04adds\x18\x05 \x03(\v2\x19.colorfast.plugin.v3.FactR\x04adds\x125\n" +
+	"\breplaces\x18\x06 \x03(\v2\x19.colorfast.plugin.v3.FactR\breplaces\x12\x1a\n" +
 	"\btogether\x18\a \x03(\tR\btogether\"P\n" +
 	"\tLookAlike\x12\x14\n" +
 	"\x05value\x18\x01 \x01(\tR\x05value\x12-\n" +
-	"\x04fact\x18\x02 \x01(\v2\x19.colorfast.plugin.v2.FactR\x04fact\"\xf4\x03\n" +
+	"\x04fact\x18\x02 \x01(\v2\x19.colorfast.plugin.v3.FactR\x04fact\"\xf4\x03\n" +
 	"\tSelection\x12\x14\n" +
 	"\x05kinds\x18\x01 \x03(\tR\x05kinds\x12\x14\n" +
 	"\x05scope\x18\x02 \x01(\tR\x05scope\x12\x16\n" +
 	"\x06source\x18\x03 \x01(\tR\x06source\x129\n" +
-	"\areached\x18\x04 \x01(\v2\x1f.colorfast.plugin.v2.RevocationR\areached\x120\n" +
-	"\x05trust\x18\x05 \x03(\x0e2\x1a.colorfast.plugin.v2.TrustR\x05trust\x12\x14\n" +
+	"\areached\x18\x04 \x01(\v2\x1f.colorfast.plugin.v3.RevocationR\areached\x120\n" +
+	"\x05trust\x18\x05 \x03(\x0e2\x1a.colorfast.plugin.v3.TrustR\x05trust\x12\x14\n" +
 	"\x05words\x18\x06 \x01(\tR\x05words\x12\x18\n" +
 	"\acurrent\x18\a \x01(\bR\acurrent\x12\x12\n" +
 	"\x04tool\x18\b \x01(\tR\x04tool\x12\x14\n" +
@@ -755,7 +755,7 @@ const file_colorfast_queries_proto_rawDesc = "" +
 	"\x05after\x18\x0f \x01(\tR\x05after\x12\x14\n" +
 	"\x05limit\x18\x10 \x01(\x03R\x05limit\"X\n" +
 	"\bCounting\x12<\n" +
-	"\tselection\x18\x01 \x01(\v2\x1e.colorfast.plugin.v2.SelectionR\tselection\x12\x0e\n" +
+	"\tselection\x18\x01 \x01(\v2\x1e.colorfast.plugin.v3.SelectionR\tselection\x12\x0e\n" +
 	"\x02by\x18\x02 \x03(\tR\x02by\"\xcb\x01\n" +
 	"\x05Tally\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x14\n" +
@@ -768,19 +768,19 @@ const file_colorfast_queries_proto_rawDesc = "" +
 	"\x03day\x18\b \x01(\tR\x03day\x12\x14\n" +
 	"\x05count\x18\t \x01(\x03R\x05count\"\x81\x01\n" +
 	"\x13ApprovalCountsReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x128\n" +
-	"\x05value\x18\x02 \x03(\v2\".colorfast.plugin.v2.ApprovalCountR\x05value\"r\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x128\n" +
+	"\x05value\x18\x02 \x03(\v2\".colorfast.plugin.v3.ApprovalCountR\x05value\"r\n" +
 	"\vReviewReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x121\n" +
-	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v2.ReviewR\x05value\"r\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v3.ReviewR\x05value\"r\n" +
 	"\fTalliesReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x120\n" +
-	"\x05value\x18\x02 \x03(\v2\x1a.colorfast.plugin.v2.TallyR\x05value2\xca\x02\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x120\n" +
+	"\x05value\x18\x02 \x03(\v2\x1a.colorfast.plugin.v3.TallyR\x05value2\xca\x02\n" +
 	"\aQueries\x12^\n" +
-	"\x0eCountApprovals\x12\".colorfast.plugin.v2.ApprovalQuery\x1a(.colorfast.plugin.v2.ApprovalCountsReply\x12I\n" +
-	"\x06Review\x12\x1d.colorfast.plugin.v2.Decision\x1a .colorfast.plugin.v2.ReviewReply\x12I\n" +
-	"\x04Find\x12\x1e.colorfast.plugin.v2.Selection\x1a!.colorfast.plugin.v2.EntriesReply\x12I\n" +
-	"\x05Count\x12\x1d.colorfast.plugin.v2.Counting\x1a!.colorfast.plugin.v2.TalliesReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\x0eCountApprovals\x12\".colorfast.plugin.v3.ApprovalQuery\x1a(.colorfast.plugin.v3.ApprovalCountsReply\x12I\n" +
+	"\x06Review\x12\x1d.colorfast.plugin.v3.Decision\x1a .colorfast.plugin.v3.ReviewReply\x12I\n" +
+	"\x04Find\x12\x1e.colorfast.plugin.v3.Selection\x1a!.colorfast.plugin.v3.EntriesReply\x12I\n" +
+	"\x05Count\x12\x1d.colorfast.plugin.v3.Counting\x1a!.colorfast.plugin.v3.TalliesReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_queries_proto_rawDescOnce sync.Once
@@ -796,53 +796,53 @@ func file_colorfast_queries_proto_rawDescGZIP() []byte {
 
 var file_colorfast_queries_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_colorfast_queries_proto_goTypes = []any{
-	(*ApprovalCount)(nil),         // 0: colorfast.plugin.v2.ApprovalCount
-	(*Review)(nil),                // 1: colorfast.plugin.v2.Review
-	(*LookAlike)(nil),             // 2: colorfast.plugin.v2.LookAlike
-	(*Selection)(nil),             // 3: colorfast.plugin.v2.Selection
-	(*Counting)(nil),              // 4: colorfast.plugin.v2.Counting
-	(*Tally)(nil),                 // 5: colorfast.plugin.v2.Tally
-	(*ApprovalCountsReply)(nil),   // 6: colorfast.plugin.v2.ApprovalCountsReply
-	(*ReviewReply)(nil),           // 7: colorfast.plugin.v2.ReviewReply
-	(*TalliesReply)(nil),          // 8: colorfast.plugin.v2.TalliesReply
-	(*Approval)(nil),              // 9: colorfast.plugin.v2.Approval
-	(*Memory)(nil),                // 10: colorfast.plugin.v2.Memory
+	(*ApprovalCount)(nil),         // 0: colorfast.plugin.v3.ApprovalCount
+	(*Review)(nil),                // 1: colorfast.plugin.v3.Review
+	(*LookAlike)(nil),             // 2: colorfast.plugin.v3.LookAlike
+	(*Selection)(nil),             // 3: colorfast.plugin.v3.Selection
+	(*Counting)(nil),              // 4: colorfast.plugin.v3.Counting
+	(*Tally)(nil),                 // 5: colorfast.plugin.v3.Tally
+	(*ApprovalCountsReply)(nil),   // 6: colorfast.plugin.v3.ApprovalCountsReply
+	(*ReviewReply)(nil),           // 7: colorfast.plugin.v3.ReviewReply
+	(*TalliesReply)(nil),          // 8: colorfast.plugin.v3.TalliesReply
+	(*Approval)(nil),              // 9: colorfast.plugin.v3.Approval
+	(*Memory)(nil),                // 10: colorfast.plugin.v3.Memory
 	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*Fact)(nil),                  // 12: colorfast.plugin.v2.Fact
-	(*Revocation)(nil),            // 13: colorfast.plugin.v2.Revocation
-	(Trust)(0),                    // 14: colorfast.plugin.v2.Trust
-	(*Error)(nil),                 // 15: colorfast.plugin.v2.Error
-	(*ApprovalQuery)(nil),         // 16: colorfast.plugin.v2.ApprovalQuery
-	(*Decision)(nil),              // 17: colorfast.plugin.v2.Decision
-	(*EntriesReply)(nil),          // 18: colorfast.plugin.v2.EntriesReply
+	(*Fact)(nil),                  // 12: colorfast.plugin.v3.Fact
+	(*Revocation)(nil),            // 13: colorfast.plugin.v3.Revocation
+	(Trust)(0),                    // 14: colorfast.plugin.v3.Trust
+	(*Error)(nil),                 // 15: colorfast.plugin.v3.Error
+	(*ApprovalQuery)(nil),         // 16: colorfast.plugin.v3.ApprovalQuery
+	(*Decision)(nil),              // 17: colorfast.plugin.v3.Decision
+	(*EntriesReply)(nil),          // 18: colorfast.plugin.v3.EntriesReply
 }
 var file_colorfast_queries_proto_depIdxs = []int32{
-	9,  // 0: colorfast.plugin.v2.Review.approval:type_name -> colorfast.plugin.v2.Approval
-	10, // 1: colorfast.plugin.v2.Review.request:type_name -> colorfast.plugin.v2.Memory
-	11, // 2: colorfast.plugin.v2.Review.decided:type_name -> google.protobuf.Timestamp
-	2,  // 3: colorfast.plugin.v2.Review.look_alikes:type_name -> colorfast.plugin.v2.LookAlike
-	12, // 4: colorfast.plugin.v2.Review.adds:type_name -> colorfast.plugin.v2.Fact
-	12, // 5: colorfast.plugin.v2.Review.replaces:type_name -> colorfast.plugin.v2.Fact
-	12, // 6: colorfast.plugin.v2.LookAlike.fact:type_name -> colorfast.plugin.v2.Fact
-	13, // 7: colorfast.plugin.v2.Selection.reached:type_name -> colorfast.plugin.v2.Revocation
-	14, // 8: colorfast.plugin.v2.Selection.trust:type_name -> colorfast.plugin.v2.Trust
-	11, // 9: colorfast.plugin.v2.Selection.since:type_name -> google.protobuf.Timestamp
-	11, // 10: colorfast.plugin.v2.Selection.until:type_name -> google.protobuf.Timestamp
-	3,  // 11: colorfast.plugin.v2.Counting.selection:type_name -> colorfast.plugin.v2.Selection
-	15, // 12: colorfast.plugin.v2.ApprovalCountsReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 13: colorfast.plugin.v2.ApprovalCountsReply.value:type_name -> colorfast.plugin.v2.ApprovalCount
-	15, // 14: colorfast.plugin.v2.ReviewReply.error:type_name -> colorfast.plugin.v2.Error
-	1,  // 15: colorfast.plugin.v2.ReviewReply.value:type_name -> colorfast.plugin.v2.Review
-	15, // 16: colorfast.plugin.v2.TalliesReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 17: colorfast.plugin.v2.TalliesReply.value:type_name -> colorfast.plugin.v2.Tally
-	16, // 18: colorfast.plugin.v2.Queries.CountApprovals:input_type -> colorfast.plugin.v2.ApprovalQuery
-	17, // 19: colorfast.plugin.v2.Queries.Review:input_type -> colorfast.plugin.v2.Decision
-	3,  // 20: colorfast.plugin.v2.Queries.Find:input_type -> colorfast.plugin.v2.Selection
-	4,  // 21: colorfast.plugin.v2.Queries.Count:input_type -> colorfast.plugin.v2.Counting
-	6,  // 22: colorfast.plugin.v2.Queries.CountApprovals:output_type -> colorfast.plugin.v2.ApprovalCountsReply
-	7,  // 23: colorfast.plugin.v2.Queries.Review:output_type -> colorfast.plugin.v2.ReviewReply
-	18, // 24: colorfast.plugin.v2.Queries.Find:output_type -> colorfast.plugin.v2.EntriesReply
-	8,  // 25: colorfast.plugin.v2.Queries.Count:output_type -> colorfast.plugin.v2.TalliesReply
+	9,  // 0: colorfast.plugin.v3.Review.approval:type_name -> colorfast.plugin.v3.Approval
+	10, // 1: colorfast.plugin.v3.Review.request:type_name -> colorfast.plugin.v3.Memory
+	11, // 2: colorfast.plugin.v3.Review.decided:type_name -> google.protobuf.Timestamp
+	2,  // 3: colorfast.plugin.v3.Review.look_alikes:type_name -> colorfast.plugin.v3.LookAlike
+	12, // 4: colorfast.plugin.v3.Review.adds:type_name -> colorfast.plugin.v3.Fact
+	12, // 5: colorfast.plugin.v3.Review.replaces:type_name -> colorfast.plugin.v3.Fact
+	12, // 6: colorfast.plugin.v3.LookAlike.fact:type_name -> colorfast.plugin.v3.Fact
+	13, // 7: colorfast.plugin.v3.Selection.reached:type_name -> colorfast.plugin.v3.Revocation
+	14, // 8: colorfast.plugin.v3.Selection.trust:type_name -> colorfast.plugin.v3.Trust
+	11, // 9: colorfast.plugin.v3.Selection.since:type_name -> google.protobuf.Timestamp
+	11, // 10: colorfast.plugin.v3.Selection.until:type_name -> google.protobuf.Timestamp
+	3,  // 11: colorfast.plugin.v3.Counting.selection:type_name -> colorfast.plugin.v3.Selection
+	15, // 12: colorfast.plugin.v3.ApprovalCountsReply.error:type_name -> colorfast.plugin.v3.Error
+	0,  // 13: colorfast.plugin.v3.ApprovalCountsReply.value:type_name -> colorfast.plugin.v3.ApprovalCount
+	15, // 14: colorfast.plugin.v3.ReviewReply.error:type_name -> colorfast.plugin.v3.Error
+	1,  // 15: colorfast.plugin.v3.ReviewReply.value:type_name -> colorfast.plugin.v3.Review
+	15, // 16: colorfast.plugin.v3.TalliesReply.error:type_name -> colorfast.plugin.v3.Error
+	5,  // 17: colorfast.plugin.v3.TalliesReply.value:type_name -> colorfast.plugin.v3.Tally
+	16, // 18: colorfast.plugin.v3.Queries.CountApprovals:input_type -> colorfast.plugin.v3.ApprovalQuery
+	17, // 19: colorfast.plugin.v3.Queries.Review:input_type -> colorfast.plugin.v3.Decision
+	3,  // 20: colorfast.plugin.v3.Queries.Find:input_type -> colorfast.plugin.v3.Selection
+	4,  // 21: colorfast.plugin.v3.Queries.Count:input_type -> colorfast.plugin.v3.Counting
+	6,  // 22: colorfast.plugin.v3.Queries.CountApprovals:output_type -> colorfast.plugin.v3.ApprovalCountsReply
+	7,  // 23: colorfast.plugin.v3.Queries.Review:output_type -> colorfast.plugin.v3.ReviewReply
+	18, // 24: colorfast.plugin.v3.Queries.Find:output_type -> colorfast.plugin.v3.EntriesReply
+	8,  // 25: colorfast.plugin.v3.Queries.Count:output_type -> colorfast.plugin.v3.TalliesReply
 	22, // [22:26] is the sub-list for method output_type
 	18, // [18:22] is the sub-list for method input_type
 	18, // [18:18] is the sub-list for extension type_name

@@ -19,10 +19,10 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Queries_CountApprovals_FullMethodName = "/colorfast.plugin.v2.Queries/CountApprovals"
-	Queries_Review_FullMethodName         = "/colorfast.plugin.v2.Queries/Review"
-	Queries_Find_FullMethodName           = "/colorfast.plugin.v2.Queries/Find"
-	Queries_Count_FullMethodName          = "/colorfast.plugin.v2.Queries/Count"
+	Queries_CountApprovals_FullMethodName = "/colorfast.plugin.v3.Queries/CountApprovals"
+	Queries_Review_FullMethodName         = "/colorfast.plugin.v3.Queries/Review"
+	Queries_Find_FullMethodName           = "/colorfast.plugin.v3.Queries/Find"
+	Queries_Count_FullMethodName          = "/colorfast.plugin.v3.Queries/Count"
 )
 
 // QueriesClient is the client API for Queries service.
@@ -208,7 +208,7 @@ func _Queries_Count_Handler(srv interface{}, ctx context.Context, dec func(inter
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Queries_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "colorfast.plugin.v2.Queries",
+	ServiceName: "colorfast.plugin.v3.Queries",
 	HandlerType: (*QueriesServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{

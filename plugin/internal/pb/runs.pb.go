@@ -85,7 +85,7 @@ type Request struct {
 	Inputs        []*Input               `protobuf:"bytes,8,rep,name=inputs" json:"inputs,omitempty"`
 	History       int64                  `protobuf:"varint,9,opt,name=history" json:"history,omitempty"`
 	Recall        int64                  `protobuf:"varint,10,opt,name=recall" json:"recall,omitempty"`
-	MinTrust      Trust                  `protobuf:"varint,11,opt,name=min_trust,json=minTrust,enum=colorfast.plugin.v2.Trust" json:"min_trust,omitempty"`
+	MinTrust      Trust                  `protobuf:"varint,11,opt,name=min_trust,json=minTrust,enum=colorfast.plugin.v3.Trust" json:"min_trust,omitempty"`
 	Blind         bool                   `protobuf:"varint,12,opt,name=blind" json:"blind,omitempty"`
 	Parent        string                 `protobuf:"bytes,13,opt,name=parent" json:"parent,omitempty"`
 	Follows       string                 `protobuf:"bytes,14,opt,name=follows" json:"follows,omitempty"`
@@ -502,7 +502,7 @@ type Verdict struct {
 	Id            string                 `protobuf:"bytes,1,opt,name=id" json:"id,omitempty"`
 	Tool          string                 `protobuf:"bytes,2,opt,name=tool" json:"tool,omitempty"`
 	Input         string                 `protobuf:"bytes,3,opt,name=input" json:"input,omitempty"`
-	Risk          Risk                   `protobuf:"varint,4,opt,name=risk,enum=colorfast.plugin.v2.Risk" json:"risk,omitempty"`
+	Risk          Risk                   `protobuf:"varint,4,opt,name=risk,enum=colorfast.plugin.v3.Risk" json:"risk,omitempty"`
 	Outcome       string                 `protobuf:"bytes,5,opt,name=outcome" json:"outcome,omitempty"`
 	Reason        string                 `protobuf:"bytes,6,opt,name=reason" json:"reason,omitempty"`
 	Findings      []*Finding             `protobuf:"bytes,7,rep,name=findings" json:"findings,omitempty"`
@@ -905,23 +905,23 @@ var File_colorfast_runs_proto protoreflect.FileDescriptor
 
 const file_colorfast_runs_proto_rawDesc = "" +
 	"\n" +
-	"\x14colorfast/runs.proto\x12\x13colorfast.plugin.v2\x1a\x19colorfast/approvals.proto\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\"S\n" +
+	"\x14colorfast/runs.proto\x12\x13colorfast.plugin.v3\x1a\x19colorfast/approvals.proto\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\"S\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x126\n" +
-	"\achannel\x18\x02 \x01(\v2\x1c.colorfast.plugin.v2.ChannelR\achannel\"\xa9\x04\n" +
+	"\achannel\x18\x02 \x01(\v2\x1c.colorfast.plugin.v3.ChannelR\achannel\"\xa9\x04\n" +
 	"\aRequest\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x16\n" +
 	"\x06shared\x18\x03 \x03(\tR\x06shared\x12\x12\n" +
 	"\x04text\x18\x04 \x01(\tR\x04text\x126\n" +
-	"\achannel\x18\x05 \x01(\v2\x1c.colorfast.plugin.v2.ChannelR\achannel\x12\x16\n" +
+	"\achannel\x18\x05 \x01(\v2\x1c.colorfast.plugin.v3.ChannelR\achannel\x12\x16\n" +
 	"\x06vector\x18\x06 \x03(\x02R\x06vector\x12\x16\n" +
 	"\x06quoted\x18\a \x03(\tR\x06quoted\x122\n" +
-	"\x06inputs\x18\b \x03(\v2\x1a.colorfast.plugin.v2.InputR\x06inputs\x12\x18\n" +
+	"\x06inputs\x18\b \x03(\v2\x1a.colorfast.plugin.v3.InputR\x06inputs\x12\x18\n" +
 	"\ahistory\x18\t \x01(\x03R\ahistory\x12\x16\n" +
 	"\x06recall\x18\n" +
 	" \x01(\x03R\x06recall\x127\n" +
-	"\tmin_trust\x18\v \x01(\x0e2\x1a.colorfast.plugin.v2.TrustR\bminTrust\x12\x14\n" +
+	"\tmin_trust\x18\v \x01(\x0e2\x1a.colorfast.plugin.v3.TrustR\bminTrust\x12\x14\n" +
 	"\x05blind\x18\f \x01(\bR\x05blind\x12\x16\n" +
 	"\x06parent\x18\r \x01(\tR\x06parent\x12\x18\n" +
 	"\afollows\x18\x0e \x01(\tR\afollows\x12!\n" +
@@ -931,18 +931,18 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\x04once\x18\x12 \x01(\bR\x04once\"\xf3\x02\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x125\n" +
-	"\ahistory\x18\x02 \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\ahistory\x127\n" +
-	"\brecalled\x18\x03 \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\brecalled\x12\x18\n" +
+	"\ahistory\x18\x02 \x03(\v2\x1b.colorfast.plugin.v3.MemoryR\ahistory\x127\n" +
+	"\brecalled\x18\x03 \x03(\v2\x1b.colorfast.plugin.v3.MemoryR\brecalled\x12\x18\n" +
 	"\atainted\x18\x04 \x01(\bR\atainted\x12\x1d\n" +
 	"\n" +
 	"recall_off\x18\x05 \x01(\bR\trecallOff\x121\n" +
-	"\x04held\x18\x06 \x03(\v2\x1d.colorfast.plugin.v2.ApprovalR\x04held\x12\x18\n" +
+	"\x04held\x18\x06 \x03(\v2\x1d.colorfast.plugin.v3.ApprovalR\x04held\x12\x18\n" +
 	"\arequest\x18\a \x01(\tR\arequest\x125\n" +
-	"\aprofile\x18\b \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\aprofile\x12/\n" +
-	"\x05facts\x18\t \x03(\v2\x19.colorfast.plugin.v2.FactR\x05facts\"M\n" +
+	"\aprofile\x18\b \x03(\v2\x1b.colorfast.plugin.v3.MemoryR\aprofile\x12/\n" +
+	"\x05facts\x18\t \x03(\v2\x19.colorfast.plugin.v3.FactR\x05facts\"M\n" +
 	"\x05Sight\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x122\n" +
-	"\x06inputs\x18\x02 \x03(\v2\x1a.colorfast.plugin.v2.InputR\x06inputs\"\x91\x01\n" +
+	"\x06inputs\x18\x02 \x03(\v2\x1a.colorfast.plugin.v3.InputR\x06inputs\"\x91\x01\n" +
 	"\x04Call\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
@@ -954,10 +954,10 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05input\x18\x03 \x01(\tR\x05input\x12-\n" +
-	"\x04risk\x18\x04 \x01(\x0e2\x19.colorfast.plugin.v2.RiskR\x04risk\x12\x18\n" +
+	"\x04risk\x18\x04 \x01(\x0e2\x19.colorfast.plugin.v3.RiskR\x04risk\x12\x18\n" +
 	"\aoutcome\x18\x05 \x01(\tR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x06 \x01(\tR\x06reason\x128\n" +
-	"\bfindings\x18\a \x03(\v2\x1c.colorfast.plugin.v2.FindingR\bfindings\x12\x18\n" +
+	"\bfindings\x18\a \x03(\v2\x1c.colorfast.plugin.v3.FindingR\bfindings\x12\x18\n" +
 	"\asupport\x18\b \x03(\tR\asupport\x12\x18\n" +
 	"\arefusal\x18\t \x01(\tR\arefusal\x12\x1a\n" +
 	"\bapproval\x18\n" +
@@ -979,18 +979,18 @@ const file_colorfast_runs_proto_rawDesc = "" +
 	"\bquestion\x18\x04 \x01(\tR\bquestion\x12\x14\n" +
 	"\x05asked\x18\x05 \x03(\tR\x05asked\"l\n" +
 	"\bRunReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.colorfast.plugin.v2.RunR\x05value\"t\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x12.\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.colorfast.plugin.v3.RunR\x05value\"t\n" +
 	"\fVerdictReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.colorfast.plugin.v2.VerdictR\x05value2\xa0\x03\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.colorfast.plugin.v3.VerdictR\x05value2\xa0\x03\n" +
 	"\x04Runs\x12D\n" +
-	"\x05Begin\x12\x1c.colorfast.plugin.v2.Request\x1a\x1d.colorfast.plugin.v2.RunReply\x12=\n" +
-	"\x03See\x12\x1a.colorfast.plugin.v2.Sight\x1a\x1a.colorfast.plugin.v2.Reply\x12I\n" +
-	"\tAuthorize\x12\x19.colorfast.plugin.v2.Call\x1a!.colorfast.plugin.v2.VerdictReply\x12F\n" +
-	"\aObserve\x12\x1b.colorfast.plugin.v2.Result\x1a\x1e.colorfast.plugin.v2.TextReply\x12@\n" +
-	"\x05Retry\x12\x18.colorfast.plugin.v2.Ref\x1a\x1d.colorfast.plugin.v2.RunReply\x12>\n" +
-	"\x03End\x12\x1b.colorfast.plugin.v2.Ending\x1a\x1a.colorfast.plugin.v2.ReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\x05Begin\x12\x1c.colorfast.plugin.v3.Request\x1a\x1d.colorfast.plugin.v3.RunReply\x12=\n" +
+	"\x03See\x12\x1a.colorfast.plugin.v3.Sight\x1a\x1a.colorfast.plugin.v3.Reply\x12I\n" +
+	"\tAuthorize\x12\x19.colorfast.plugin.v3.Call\x1a!.colorfast.plugin.v3.VerdictReply\x12F\n" +
+	"\aObserve\x12\x1b.colorfast.plugin.v3.Result\x1a\x1e.colorfast.plugin.v3.TextReply\x12@\n" +
+	"\x05Retry\x12\x18.colorfast.plugin.v3.Ref\x1a\x1d.colorfast.plugin.v3.RunReply\x12>\n" +
+	"\x03End\x12\x1b.colorfast.plugin.v3.Ending\x1a\x1a.colorfast.plugin.v3.ReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_runs_proto_rawDescOnce sync.Once
@@ -1006,57 +1006,57 @@ func file_colorfast_runs_proto_rawDescGZIP() []byte {
 
 var file_colorfast_runs_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_colorfast_runs_proto_goTypes = []any{
-	(*Input)(nil),        // 0: colorfast.plugin.v2.Input
-	(*Request)(nil),      // 1: colorfast.plugin.v2.Request
-	(*Run)(nil),          // 2: colorfast.plugin.v2.Run
-	(*Sight)(nil),        // 3: colorfast.plugin.v2.Sight
-	(*Call)(nil),         // 4: colorfast.plugin.v2.Call
-	(*Verdict)(nil),      // 5: colorfast.plugin.v2.Verdict
-	(*Result)(nil),       // 6: colorfast.plugin.v2.Result
-	(*Ending)(nil),       // 7: colorfast.plugin.v2.Ending
-	(*RunReply)(nil),     // 8: colorfast.plugin.v2.RunReply
-	(*VerdictReply)(nil), // 9: colorfast.plugin.v2.VerdictReply
-	(*Channel)(nil),      // 10: colorfast.plugin.v2.Channel
-	(Trust)(0),           // 11: colorfast.plugin.v2.Trust
-	(*Memory)(nil),       // 12: colorfast.plugin.v2.Memory
-	(*Approval)(nil),     // 13: colorfast.plugin.v2.Approval
-	(*Fact)(nil),         // 14: colorfast.plugin.v2.Fact
-	(Risk)(0),            // 15: colorfast.plugin.v2.Risk
-	(*Finding)(nil),      // 16: colorfast.plugin.v2.Finding
-	(*Error)(nil),        // 17: colorfast.plugin.v2.Error
-	(*Ref)(nil),          // 18: colorfast.plugin.v2.Ref
-	(*Reply)(nil),        // 19: colorfast.plugin.v2.Reply
-	(*TextReply)(nil),    // 20: colorfast.plugin.v2.TextReply
+	(*Input)(nil),        // 0: colorfast.plugin.v3.Input
+	(*Request)(nil),      // 1: colorfast.plugin.v3.Request
+	(*Run)(nil),          // 2: colorfast.plugin.v3.Run
+	(*Sight)(nil),        // 3: colorfast.plugin.v3.Sight
+	(*Call)(nil),         // 4: colorfast.plugin.v3.Call
+	(*Verdict)(nil),      // 5: colorfast.plugin.v3.Verdict
+	(*Result)(nil),       // 6: colorfast.plugin.v3.Result
+	(*Ending)(nil),       // 7: colorfast.plugin.v3.Ending
+	(*RunReply)(nil),     // 8: colorfast.plugin.v3.RunReply
+	(*VerdictReply)(nil), // 9: colorfast.plugin.v3.VerdictReply
+	(*Channel)(nil),      // 10: colorfast.plugin.v3.Channel
+	(Trust)(0),           // 11: colorfast.plugin.v3.Trust
+	(*Memory)(nil),       // 12: colorfast.plugin.v3.Memory
+	(*Approval)(nil),     // 13: colorfast.plugin.v3.Approval
+	(*Fact)(nil),         // 14: colorfast.plugin.v3.Fact
+	(Risk)(0),            // 15: colorfast.plugin.v3.Risk
+	(*Finding)(nil),      // 16: colorfast.plugin.v3.Finding
+	(*Error)(nil),        // 17: colorfast.plugin.v3.Error
+	(*Ref)(nil),          // 18: colorfast.plugin.v3.Ref
+	(*Reply)(nil),        // 19: colorfast.plugin.v3.Reply
+	(*TextReply)(nil),    // 20: colorfast.plugin.v3.TextReply
 }
 var file_colorfast_runs_proto_depIdxs = []int32{
-	10, // 0: colorfast.plugin.v2.Input.channel:type_name -> colorfast.plugin.v2.Channel
-	10, // 1: colorfast.plugin.v2.Request.channel:type_name -> colorfast.plugin.v2.Channel
-	0,  // 2: colorfast.plugin.v2.Request.inputs:type_name -> colorfast.plugin.v2.Input
-	11, // 3: colorfast.plugin.v2.Request.min_trust:type_name -> colorfast.plugin.v2.Trust
-	12, // 4: colorfast.plugin.v2.Run.history:type_name -> colorfast.plugin.v2.Memory
-	12, // 5: colorfast.plugin.v2.Run.recalled:type_name -> colorfast.plugin.v2.Memory
-	13, // 6: colorfast.plugin.v2.Run.held:type_name -> colorfast.plugin.v2.Approval
-	12, // 7: colorfast.plugin.v2.Run.profile:type_name -> colorfast.plugin.v2.Memory
-	14, // 8: colorfast.plugin.v2.Run.facts:type_name -> colorfast.plugin.v2.Fact
-	0,  // 9: colorfast.plugin.v2.Sight.inputs:type_name -> colorfast.plugin.v2.Input
-	15, // 10: colorfast.plugin.v2.Verdict.risk:type_name -> colorfast.plugin.v2.Risk
-	16, // 11: colorfast.plugin.v2.Verdict.findings:type_name -> colorfast.plugin.v2.Finding
-	17, // 12: colorfast.plugin.v2.RunReply.error:type_name -> colorfast.plugin.v2.Error
-	2,  // 13: colorfast.plugin.v2.RunReply.value:type_name -> colorfast.plugin.v2.Run
-	17, // 14: colorfast.plugin.v2.VerdictReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 15: colorfast.plugin.v2.VerdictReply.value:type_name -> colorfast.plugin.v2.Verdict
-	1,  // 16: colorfast.plugin.v2.Runs.Begin:input_type -> colorfast.plugin.v2.Request
-	3,  // 17: colorfast.plugin.v2.Runs.See:input_type -> colorfast.plugin.v2.Sight
-	4,  // 18: colorfast.plugin.v2.Runs.Authorize:input_type -> colorfast.plugin.v2.Call
-	6,  // 19: colorfast.plugin.v2.Runs.Observe:input_type -> colorfast.plugin.v2.Result
-	18, // 20: colorfast.plugin.v2.Runs.Retry:input_type -> colorfast.plugin.v2.Ref
-	7,  // 21: colorfast.plugin.v2.Runs.End:input_type -> colorfast.plugin.v2.Ending
-	8,  // 22: colorfast.plugin.v2.Runs.Begin:output_type -> colorfast.plugin.v2.RunReply
-	19, // 23: colorfast.plugin.v2.Runs.See:output_type -> colorfast.plugin.v2.Reply
-	9,  // 24: colorfast.plugin.v2.Runs.Authorize:output_type -> colorfast.plugin.v2.VerdictReply
-	20, // 25: colorfast.plugin.v2.Runs.Observe:output_type -> colorfast.plugin.v2.TextReply
-	8,  // 26: colorfast.plugin.v2.Runs.Retry:output_type -> colorfast.plugin.v2.RunReply
-	19, // 27: colorfast.plugin.v2.Runs.End:output_type -> colorfast.plugin.v2.Reply
+	10, // 0: colorfast.plugin.v3.Input.channel:type_name -> colorfast.plugin.v3.Channel
+	10, // 1: colorfast.plugin.v3.Request.channel:type_name -> colorfast.plugin.v3.Channel
+	0,  // 2: colorfast.plugin.v3.Request.inputs:type_name -> colorfast.plugin.v3.Input
+	11, // 3: colorfast.plugin.v3.Request.min_trust:type_name -> colorfast.plugin.v3.Trust
+	12, // 4: colorfast.plugin.v3.Run.history:type_name -> colorfast.plugin.v3.Memory
+	12, // 5: colorfast.plugin.v3.Run.recalled:type_name -> colorfast.plugin.v3.Memory
+	13, // 6: colorfast.plugin.v3.Run.held:type_name -> colorfast.plugin.v3.Approval
+	12, // 7: colorfast.plugin.v3.Run.profile:type_name -> colorfast.plugin.v3.Memory
+	14, // 8: colorfast.plugin.v3.Run.facts:type_name -> colorfast.plugin.v3.Fact
+	0,  // 9: colorfast.plugin.v3.Sight.inputs:type_name -> colorfast.plugin.v3.Input
+	15, // 10: colorfast.plugin.v3.Verdict.risk:type_name -> colorfast.plugin.v3.Risk
+	16, // 11: colorfast.plugin.v3.Verdict.findings:type_name -> colorfast.plugin.v3.Finding
+	17, // 12: colorfast.plugin.v3.RunReply.error:type_name -> colorfast.plugin.v3.Error
+	2,  // 13: colorfast.plugin.v3.RunReply.value:type_name -> colorfast.plugin.v3.Run
+	17, // 14: colorfast.plugin.v3.VerdictReply.error:type_name -> colorfast.plugin.v3.Error
+	5,  // 15: colorfast.plugin.v3.VerdictReply.value:type_name -> colorfast.plugin.v3.Verdict
+	1,  // 16: colorfast.plugin.v3.Runs.Begin:input_type -> colorfast.plugin.v3.Request
+	3,  // 17: colorfast.plugin.v3.Runs.See:input_type -> colorfast.plugin.v3.Sight
+	4,  // 18: colorfast.plugin.v3.Runs.Authorize:input_type -> colorfast.plugin.v3.Call
+	6,  // 19: colorfast.plugin.v3.Runs.Observe:input_type -> colorfast.plugin.v3.Result
+	18, // 20: colorfast.plugin.v3.Runs.Retry:input_type -> colorfast.plugin.v3.Ref
+	7,  // 21: colorfast.plugin.v3.Runs.End:input_type -> colorfast.plugin.v3.Ending
+	8,  // 22: colorfast.plugin.v3.Runs.Begin:output_type -> colorfast.plugin.v3.RunReply
+	19, // 23: colorfast.plugin.v3.Runs.See:output_type -> colorfast.plugin.v3.Reply
+	9,  // 24: colorfast.plugin.v3.Runs.Authorize:output_type -> colorfast.plugin.v3.VerdictReply
+	20, // 25: colorfast.plugin.v3.Runs.Observe:output_type -> colorfast.plugin.v3.TextReply
+	8,  // 26: colorfast.plugin.v3.Runs.Retry:output_type -> colorfast.plugin.v3.RunReply
+	19, // 27: colorfast.plugin.v3.Runs.End:output_type -> colorfast.plugin.v3.Reply
 	22, // [22:28] is the sub-list for method output_type
 	16, // [16:22] is the sub-list for method input_type
 	16, // [16:16] is the sub-list for extension type_name

@@ -19,12 +19,12 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Runs_Begin_FullMethodName     = "/colorfast.plugin.v2.Runs/Begin"
-	Runs_See_FullMethodName       = "/colorfast.plugin.v2.Runs/See"
-	Runs_Authorize_FullMethodName = "/colorfast.plugin.v2.Runs/Authorize"
-	Runs_Observe_FullMethodName   = "/colorfast.plugin.v2.Runs/Observe"
-	Runs_Retry_FullMethodName     = "/colorfast.plugin.v2.Runs/Retry"
-	Runs_End_FullMethodName       = "/colorfast.plugin.v2.Runs/End"
+	Runs_Begin_FullMethodName     = "/colorfast.plugin.v3.Runs/Begin"
+	Runs_See_FullMethodName       = "/colorfast.plugin.v3.Runs/See"
+	Runs_Authorize_FullMethodName = "/colorfast.plugin.v3.Runs/Authorize"
+	Runs_Observe_FullMethodName   = "/colorfast.plugin.v3.Runs/Observe"
+	Runs_Retry_FullMethodName     = "/colorfast.plugin.v3.Runs/Retry"
+	Runs_End_FullMethodName       = "/colorfast.plugin.v3.Runs/End"
 )
 
 // RunsClient is the client API for Runs service.
@@ -276,7 +276,7 @@ func _Runs_End_Handler(srv interface{}, ctx context.Context, dec func(interface{
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Runs_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "colorfast.plugin.v2.Runs",
+	ServiceName: "colorfast.plugin.v3.Runs",
 	HandlerType: (*RunsServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{

@@ -291,7 +291,7 @@ type Query struct {
 	Vector        []float32              `protobuf:"fixed32,5,rep,packed,name=vector" json:"vector,omitempty"`
 	Limit         int64                  `protobuf:"varint,6,opt,name=limit" json:"limit,omitempty"`
 	Documents     bool                   `protobuf:"varint,7,opt,name=documents" json:"documents,omitempty"`
-	MinTrust      Trust                  `protobuf:"varint,8,opt,name=min_trust,json=minTrust,enum=colorfast.plugin.v2.Trust" json:"min_trust,omitempty"`
+	MinTrust      Trust                  `protobuf:"varint,8,opt,name=min_trust,json=minTrust,enum=colorfast.plugin.v3.Trust" json:"min_trust,omitempty"`
 	Threshold     float32                `protobuf:"fixed32,9,opt,name=threshold" json:"threshold,omitempty"`
 	Filter        []byte                 `protobuf:"bytes,10,opt,name=filter" json:"filter,omitempty"`
 	Unrecorded    bool                   `protobuf:"varint,11,opt,name=unrecorded" json:"unrecorded,omitempty"`
@@ -499,7 +499,7 @@ type Fact struct {
 	Subject       string                 `protobuf:"bytes,5,opt,name=subject" json:"subject,omitempty"`
 	Kind          string                 `protobuf:"bytes,6,opt,name=kind" json:"kind,omitempty"`
 	Value         string                 `protobuf:"bytes,7,opt,name=value" json:"value,omitempty"`
-	Trust         Trust                  `protobuf:"varint,8,opt,name=trust,enum=colorfast.plugin.v2.Trust" json:"trust,omitempty"`
+	Trust         Trust                  `protobuf:"varint,8,opt,name=trust,enum=colorfast.plugin.v3.Trust" json:"trust,omitempty"`
 	Time          *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=time" json:"time,omitempty"`
 	Expires       *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=expires" json:"expires,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -990,14 +990,14 @@ var File_colorfast_store_proto protoreflect.FileDescriptor
 
 const file_colorfast_store_proto_rawDesc = "" +
 	"\n" +
-	"\x15colorfast/store.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe0\x01\n" +
+	"\x15colorfast/store.proto\x12\x13colorfast.plugin.v3\x1a\x16colorfast/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe0\x01\n" +
 	"\x06Memory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1a\n" +
 	"\bmetadata\x18\x03 \x01(\fR\bmetadata\x12\x12\n" +
 	"\x04role\x18\x04 \x01(\tR\x04role\x12\"\n" +
 	"\fconversation\x18\x05 \x01(\tR\fconversation\x120\n" +
-	"\x05label\x18\x06 \x01(\v2\x1a.colorfast.plugin.v2.LabelR\x05label\x12\x16\n" +
+	"\x05label\x18\x06 \x01(\v2\x1a.colorfast.plugin.v3.LabelR\x05label\x12\x16\n" +
 	"\x06status\x18\a \x01(\tR\x06status\x12\x14\n" +
 	"\x05score\x18\b \x01(\x02R\x05score\"v\n" +
 	"\x04Item\x12\x12\n" +
@@ -1009,9 +1009,9 @@ const file_colorfast_store_proto_rawDesc = "" +
 	"\x05Write\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x126\n" +
-	"\achannel\x18\x03 \x01(\v2\x1c.colorfast.plugin.v2.ChannelR\achannel\x12\x10\n" +
+	"\achannel\x18\x03 \x01(\v2\x1c.colorfast.plugin.v3.ChannelR\achannel\x12\x10\n" +
 	"\x03run\x18\x04 \x01(\tR\x03run\x12/\n" +
-	"\x05items\x18\x05 \x03(\v2\x19.colorfast.plugin.v2.ItemR\x05items\x12\x1a\n" +
+	"\x05items\x18\x05 \x03(\v2\x19.colorfast.plugin.v3.ItemR\x05items\x12\x1a\n" +
 	"\breplaces\x18\x06 \x03(\tR\breplaces\"\xb6\x02\n" +
 	"\x05Query\x12\x14\n" +
 	"\x05scope\x18\x01 \x01(\tR\x05scope\x12\x16\n" +
@@ -1021,7 +1021,7 @@ const file_colorfast_store_proto_rawDesc = "" +
 	"\x06vector\x18\x05 \x03(\x02R\x06vector\x12\x14\n" +
 	"\x05limit\x18\x06 \x01(\x03R\x05limit\x12\x1c\n" +
 	"\tdocuments\x18\a \x01(\bR\tdocuments\x127\n" +
-	"\tmin_trust\x18\b \x01(\x0e2\x1a.colorfast.plugin.v2.TrustR\bminTrust\x12\x1c\n" +
+	"\tmin_trust\x18\b \x01(\x0e2\x1a.colorfast.plugin.v3.TrustR\bminTrust\x12\x1c\n" +
 	"\tthreshold\x18\t \x01(\x02R\tthreshold\x12\x16\n" +
 	"\x06filter\x18\n" +
 	" \x01(\fR\x06filter\x12\x1e\n" +
@@ -1043,7 +1043,7 @@ const file_colorfast_store_proto_rawDesc = "" +
 	"\asubject\x18\x05 \x01(\tR\asubject\x12\x12\n" +
 	"\x04kind\x18\x06 \x01(\tR\x04kind\x12\x14\n" +
 	"\x05value\x18\a \x01(\tR\x05value\x120\n" +
-	"\x05trust\x18\b \x01(\x0e2\x1a.colorfast.plugin.v2.TrustR\x05trust\x12.\n" +
+	"\x05trust\x18\b \x01(\x0e2\x1a.colorfast.plugin.v3.TrustR\x05trust\x12.\n" +
 	"\x04time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x124\n" +
 	"\aexpires\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\"A\n" +
@@ -1059,28 +1059,28 @@ const file_colorfast_store_proto_rawDesc = "" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x10\n" +
 	"\x03ids\x18\x03 \x03(\tR\x03ids\"r\n" +
 	"\vMemoryReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x121\n" +
-	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v2.MemoryR\x05value\"t\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v3.MemoryR\x05value\"t\n" +
 	"\rMemoriesReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x121\n" +
-	"\x05value\x18\x02 \x03(\v2\x1b.colorfast.plugin.v2.MemoryR\x05value\"n\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x121\n" +
+	"\x05value\x18\x02 \x03(\v2\x1b.colorfast.plugin.v3.MemoryR\x05value\"n\n" +
 	"\tFactReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x12/\n" +
-	"\x05value\x18\x02 \x01(\v2\x19.colorfast.plugin.v2.FactR\x05value\"o\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x12/\n" +
+	"\x05value\x18\x02 \x01(\v2\x19.colorfast.plugin.v3.FactR\x05value\"o\n" +
 	"\n" +
 	"FactsReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x12/\n" +
-	"\x05value\x18\x02 \x03(\v2\x19.colorfast.plugin.v2.FactR\x05value2\xd1\x04\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x12/\n" +
+	"\x05value\x18\x02 \x03(\v2\x19.colorfast.plugin.v3.FactR\x05value2\xd1\x04\n" +
 	"\x05Store\x12E\n" +
-	"\bRemember\x12\x1a.colorfast.plugin.v2.Write\x1a\x1d.colorfast.plugin.v2.IDsReply\x12H\n" +
-	"\x06Search\x12\x1a.colorfast.plugin.v2.Query\x1a\".colorfast.plugin.v2.MemoriesReply\x12L\n" +
-	"\bMemories\x12\x1c.colorfast.plugin.v2.Listing\x1a\".colorfast.plugin.v2.MemoriesReply\x12P\n" +
-	"\aHistory\x12!.colorfast.plugin.v2.HistoryQuery\x1a\".colorfast.plugin.v2.MemoriesReply\x12L\n" +
+	"\bRemember\x12\x1a.colorfast.plugin.v3.Write\x1a\x1d.colorfast.plugin.v3.IDsReply\x12H\n" +
+	"\x06Search\x12\x1a.colorfast.plugin.v3.Query\x1a\".colorfast.plugin.v3.MemoriesReply\x12L\n" +
+	"\bMemories\x12\x1c.colorfast.plugin.v3.Listing\x1a\".colorfast.plugin.v3.MemoriesReply\x12P\n" +
+	"\aHistory\x12!.colorfast.plugin.v3.HistoryQuery\x1a\".colorfast.plugin.v3.MemoriesReply\x12L\n" +
 	"\n" +
-	"SetHistory\x12\".colorfast.plugin.v2.HistoryChange\x1a\x1a.colorfast.plugin.v2.Reply\x12?\n" +
-	"\x05Clear\x12\x1a.colorfast.plugin.v2.Place\x1a\x1a.colorfast.plugin.v2.Reply\x12B\n" +
-	"\x05State\x12\x19.colorfast.plugin.v2.Fact\x1a\x1e.colorfast.plugin.v2.FactReply\x12D\n" +
-	"\x05Facts\x12\x1a.colorfast.plugin.v2.Place\x1a\x1f.colorfast.plugin.v2.FactsReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"SetHistory\x12\".colorfast.plugin.v3.HistoryChange\x1a\x1a.colorfast.plugin.v3.Reply\x12?\n" +
+	"\x05Clear\x12\x1a.colorfast.plugin.v3.Place\x1a\x1a.colorfast.plugin.v3.Reply\x12B\n" +
+	"\x05State\x12\x19.colorfast.plugin.v3.Fact\x1a\x1e.colorfast.plugin.v3.FactReply\x12D\n" +
+	"\x05Facts\x12\x1a.colorfast.plugin.v3.Place\x1a\x1f.colorfast.plugin.v3.FactsReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_store_proto_rawDescOnce sync.Once
@@ -1096,59 +1096,59 @@ func file_colorfast_store_proto_rawDescGZIP() []byte {
 
 var file_colorfast_store_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_colorfast_store_proto_goTypes = []any{
-	(*Memory)(nil),                // 0: colorfast.plugin.v2.Memory
-	(*Item)(nil),                  // 1: colorfast.plugin.v2.Item
-	(*Write)(nil),                 // 2: colorfast.plugin.v2.Write
-	(*Query)(nil),                 // 3: colorfast.plugin.v2.Query
-	(*Listing)(nil),               // 4: colorfast.plugin.v2.Listing
-	(*Fact)(nil),                  // 5: colorfast.plugin.v2.Fact
-	(*Place)(nil),                 // 6: colorfast.plugin.v2.Place
-	(*HistoryQuery)(nil),          // 7: colorfast.plugin.v2.HistoryQuery
-	(*HistoryChange)(nil),         // 8: colorfast.plugin.v2.HistoryChange
-	(*MemoryReply)(nil),           // 9: colorfast.plugin.v2.MemoryReply
-	(*MemoriesReply)(nil),         // 10: colorfast.plugin.v2.MemoriesReply
-	(*FactReply)(nil),             // 11: colorfast.plugin.v2.FactReply
-	(*FactsReply)(nil),            // 12: colorfast.plugin.v2.FactsReply
-	(*Label)(nil),                 // 13: colorfast.plugin.v2.Label
-	(*Channel)(nil),               // 14: colorfast.plugin.v2.Channel
-	(Trust)(0),                    // 15: colorfast.plugin.v2.Trust
+	(*Memory)(nil),                // 0: colorfast.plugin.v3.Memory
+	(*Item)(nil),                  // 1: colorfast.plugin.v3.Item
+	(*Write)(nil),                 // 2: colorfast.plugin.v3.Write
+	(*Query)(nil),                 // 3: colorfast.plugin.v3.Query
+	(*Listing)(nil),               // 4: colorfast.plugin.v3.Listing
+	(*Fact)(nil),                  // 5: colorfast.plugin.v3.Fact
+	(*Place)(nil),                 // 6: colorfast.plugin.v3.Place
+	(*HistoryQuery)(nil),          // 7: colorfast.plugin.v3.HistoryQuery
+	(*HistoryChange)(nil),         // 8: colorfast.plugin.v3.HistoryChange
+	(*MemoryReply)(nil),           // 9: colorfast.plugin.v3.MemoryReply
+	(*MemoriesReply)(nil),         // 10: colorfast.plugin.v3.MemoriesReply
+	(*FactReply)(nil),             // 11: colorfast.plugin.v3.FactReply
+	(*FactsReply)(nil),            // 12: colorfast.plugin.v3.FactsReply
+	(*Label)(nil),                 // 13: colorfast.plugin.v3.Label
+	(*Channel)(nil),               // 14: colorfast.plugin.v3.Channel
+	(Trust)(0),                    // 15: colorfast.plugin.v3.Trust
 	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
-	(*Error)(nil),                 // 17: colorfast.plugin.v2.Error
-	(*IDsReply)(nil),              // 18: colorfast.plugin.v2.IDsReply
-	(*Reply)(nil),                 // 19: colorfast.plugin.v2.Reply
+	(*Error)(nil),                 // 17: colorfast.plugin.v3.Error
+	(*IDsReply)(nil),              // 18: colorfast.plugin.v3.IDsReply
+	(*Reply)(nil),                 // 19: colorfast.plugin.v3.Reply
 }
 var file_colorfast_store_proto_depIdxs = []int32{
-	13, // 0: colorfast.plugin.v2.Memory.label:type_name -> colorfast.plugin.v2.Label
-	14, // 1: colorfast.plugin.v2.Write.channel:type_name -> colorfast.plugin.v2.Channel
-	1,  // 2: colorfast.plugin.v2.Write.items:type_name -> colorfast.plugin.v2.Item
-	15, // 3: colorfast.plugin.v2.Query.min_trust:type_name -> colorfast.plugin.v2.Trust
-	15, // 4: colorfast.plugin.v2.Fact.trust:type_name -> colorfast.plugin.v2.Trust
-	16, // 5: colorfast.plugin.v2.Fact.time:type_name -> google.protobuf.Timestamp
-	16, // 6: colorfast.plugin.v2.Fact.expires:type_name -> google.protobuf.Timestamp
-	17, // 7: colorfast.plugin.v2.MemoryReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 8: colorfast.plugin.v2.MemoryReply.value:type_name -> colorfast.plugin.v2.Memory
-	17, // 9: colorfast.plugin.v2.MemoriesReply.error:type_name -> colorfast.plugin.v2.Error
-	0,  // 10: colorfast.plugin.v2.MemoriesReply.value:type_name -> colorfast.plugin.v2.Memory
-	17, // 11: colorfast.plugin.v2.FactReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 12: colorfast.plugin.v2.FactReply.value:type_name -> colorfast.plugin.v2.Fact
-	17, // 13: colorfast.plugin.v2.FactsReply.error:type_name -> colorfast.plugin.v2.Error
-	5,  // 14: colorfast.plugin.v2.FactsReply.value:type_name -> colorfast.plugin.v2.Fact
-	2,  // 15: colorfast.plugin.v2.Store.Remember:input_type -> colorfast.plugin.v2.Write
-	3,  // 16: colorfast.plugin.v2.Store.Search:input_type -> colorfast.plugin.v2.Query
-	4,  // 17: colorfast.plugin.v2.Store.Memories:input_type -> colorfast.plugin.v2.Listing
-	7,  // 18: colorfast.plugin.v2.Store.History:input_type -> colorfast.plugin.v2.HistoryQuery
-	8,  // 19: colorfast.plugin.v2.Store.SetHistory:input_type -> colorfast.plugin.v2.HistoryChange
-	6,  // 20: colorfast.plugin.v2.Store.Clear:input_type -> colorfast.plugin.v2.Place
-	5,  // 21: colorfast.plugin.v2.Store.State:input_type -> colorfast.plugin.v2.Fact
-	6,  // 22: colorfast.plugin.v2.Store.Facts:input_type -> colorfast.plugin.v2.Place
-	18, // 23: colorfast.plugin.v2.Store.Remember:output_type -> colorfast.plugin.v2.IDsReply
-	10, // 24: colorfast.plugin.v2.Store.Search:output_type -> colorfast.plugin.v2.MemoriesReply
-	10, // 25: colorfast.plugin.v2.Store.Memories:output_type -> colorfast.plugin.v2.MemoriesReply
-	10, // 26: colorfast.plugin.v2.Store.History:output_type -> colorfast.plugin.v2.MemoriesReply
-	19, // 27: colorfast.plugin.v2.Store.SetHistory:output_type -> colorfast.plugin.v2.Reply
-	19, // 28: colorfast.plugin.v2.Store.Clear:output_type -> colorfast.plugin.v2.Reply
-	11, // 29: colorfast.plugin.v2.Store.State:output_type -> colorfast.plugin.v2.FactReply
-	12, // 30: colorfast.plugin.v2.Store.Facts:output_type -> colorfast.plugin.v2.FactsReply
+	13, // 0: colorfast.plugin.v3.Memory.label:type_name -> colorfast.plugin.v3.Label
+	14, // 1: colorfast.plugin.v3.Write.channel:type_name -> colorfast.plugin.v3.Channel
+	1,  // 2: colorfast.plugin.v3.Write.items:type_name -> colorfast.plugin.v3.Item
+	15, // 3: colorfast.plugin.v3.Query.min_trust:type_name -> colorfast.plugin.v3.Trust
+	15, // 4: colorfast.plugin.v3.Fact.trust:type_name -> colorfast.plugin.v3.Trust
+	16, // 5: colorfast.plugin.v3.Fact.time:type_name -> google.protobuf.Timestamp
+	16, // 6: colorfast.plugin.v3.Fact.expires:type_name -> google.protobuf.Timestamp
+	17, // 7: colorfast.plugin.v3.MemoryReply.error:type_name -> colorfast.plugin.v3.Error
+	0,  // 8: colorfast.plugin.v3.MemoryReply.value:type_name -> colorfast.plugin.v3.Memory
+	17, // 9: colorfast.plugin.v3.MemoriesReply.error:type_name -> colorfast.plugin.v3.Error
+	0,  // 10: colorfast.plugin.v3.MemoriesReply.value:type_name -> colorfast.plugin.v3.Memory
+	17, // 11: colorfast.plugin.v3.FactReply.error:type_name -> colorfast.plugin.v3.Error
+	5,  // 12: colorfast.plugin.v3.FactReply.value:type_name -> colorfast.plugin.v3.Fact
+	17, // 13: colorfast.plugin.v3.FactsReply.error:type_name -> colorfast.plugin.v3.Error
+	5,  // 14: colorfast.plugin.v3.FactsReply.value:type_name -> colorfast.plugin.v3.Fact
+	2,  // 15: colorfast.plugin.v3.Store.Remember:input_type -> colorfast.plugin.v3.Write
+	3,  // 16: colorfast.plugin.v3.Store.Search:input_type -> colorfast.plugin.v3.Query
+	4,  // 17: colorfast.plugin.v3.Store.Memories:input_type -> colorfast.plugin.v3.Listing
+	7,  // 18: colorfast.plugin.v3.Store.History:input_type -> colorfast.plugin.v3.HistoryQuery
+	8,  // 19: colorfast.plugin.v3.Store.SetHistory:input_type -> colorfast.plugin.v3.HistoryChange
+	6,  // 20: colorfast.plugin.v3.Store.Clear:input_type -> colorfast.plugin.v3.Place
+	5,  // 21: colorfast.plugin.v3.Store.State:input_type -> colorfast.plugin.v3.Fact
+	6,  // 22: colorfast.plugin.v3.Store.Facts:input_type -> colorfast.plugin.v3.Place
+	18, // 23: colorfast.plugin.v3.Store.Remember:output_type -> colorfast.plugin.v3.IDsReply
+	10, // 24: colorfast.plugin.v3.Store.Search:output_type -> colorfast.plugin.v3.MemoriesReply
+	10, // 25: colorfast.plugin.v3.Store.Memories:output_type -> colorfast.plugin.v3.MemoriesReply
+	10, // 26: colorfast.plugin.v3.Store.History:output_type -> colorfast.plugin.v3.MemoriesReply
+	19, // 27: colorfast.plugin.v3.Store.SetHistory:output_type -> colorfast.plugin.v3.Reply
+	19, // 28: colorfast.plugin.v3.Store.Clear:output_type -> colorfast.plugin.v3.Reply
+	11, // 29: colorfast.plugin.v3.Store.State:output_type -> colorfast.plugin.v3.FactReply
+	12, // 30: colorfast.plugin.v3.Store.Facts:output_type -> colorfast.plugin.v3.FactsReply
 	23, // [23:31] is the sub-list for method output_type
 	15, // [15:23] is the sub-list for method input_type
 	15, // [15:15] is the sub-list for extension type_name

@@ -19,14 +19,14 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Store_Remember_FullMethodName   = "/colorfast.plugin.v2.Store/Remember"
-	Store_Search_FullMethodName     = "/colorfast.plugin.v2.Store/Search"
-	Store_Memories_FullMethodName   = "/colorfast.plugin.v2.Store/Memories"
-	Store_History_FullMethodName    = "/colorfast.plugin.v2.Store/History"
-	Store_SetHistory_FullMethodName = "/colorfast.plugin.v2.Store/SetHistory"
-	Store_Clear_FullMethodName      = "/colorfast.plugin.v2.Store/Clear"
-	Store_State_FullMethodName      = "/colorfast.plugin.v2.Store/State"
-	Store_Facts_FullMethodName      = "/colorfast.plugin.v2.Store/Facts"
+	Store_Remember_FullMethodName   = "/colorfast.plugin.v3.Store/Remember"
+	Store_Search_FullMethodName     = "/colorfast.plugin.v3.Store/Search"
+	Store_Memories_FullMethodName   = "/colorfast.plugin.v3.Store/Memories"
+	Store_History_FullMethodName    = "/colorfast.plugin.v3.Store/History"
+	Store_SetHistory_FullMethodName = "/colorfast.plugin.v3.Store/SetHistory"
+	Store_Clear_FullMethodName      = "/colorfast.plugin.v3.Store/Clear"
+	Store_State_FullMethodName      = "/colorfast.plugin.v3.Store/State"
+	Store_Facts_FullMethodName      = "/colorfast.plugin.v3.Store/Facts"
 )
 
 // StoreClient is the client API for Store service.
@@ -344,7 +344,7 @@ func _Store_Facts_Handler(srv interface{}, ctx context.Context, dec func(interfa
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Store_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "colorfast.plugin.v2.Store",
+	ServiceName: "colorfast.plugin.v3.Store",
 	HandlerType: (*StoreServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{

@@ -241,13 +241,13 @@ var File_colorfast_upkeep_proto protoreflect.FileDescriptor
 
 const file_colorfast_upkeep_proto_rawDesc = "" +
 	"\n" +
-	"\x16colorfast/upkeep.proto\x12\x13colorfast.plugin.v2\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\";\n" +
+	"\x16colorfast/upkeep.proto\x12\x13colorfast.plugin.v3\x1a\x16colorfast/common.proto\x1a\x15colorfast/store.proto\";\n" +
 	"\tEmbedding\x12\x16\n" +
 	"\x06memory\x18\x01 \x01(\tR\x06memory\x12\x16\n" +
 	"\x06vector\x18\x02 \x03(\x02R\x06vector\"@\n" +
 	"\n" +
 	"Embeddings\x122\n" +
-	"\x04done\x18\x01 \x03(\v2\x1e.colorfast.plugin.v2.EmbeddingR\x04done\"\xae\x01\n" +
+	"\x04done\x18\x01 \x03(\v2\x1e.colorfast.plugin.v3.EmbeddingR\x04done\"\xae\x01\n" +
 	"\x06Health\x12+\n" +
 	"\x11pending_approvals\x18\x01 \x01(\x03R\x10pendingApprovals\x12\x1d\n" +
 	"\n" +
@@ -255,11 +255,11 @@ const file_colorfast_upkeep_proto_rawDesc = "" +
 	"\x0frewritten_reads\x18\x03 \x01(\x03R\x0erewrittenReads\x12/\n" +
 	"\x13deferred_embeddings\x18\x04 \x01(\x03R\x12deferredEmbeddings\"r\n" +
 	"\vHealthReply\x120\n" +
-	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v2.ErrorR\x05error\x121\n" +
-	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v2.HealthR\x05value2\xa1\x01\n" +
+	"\x05error\x18\x01 \x01(\v2\x1a.colorfast.plugin.v3.ErrorR\x05error\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.colorfast.plugin.v3.HealthR\x05value2\xa1\x01\n" +
 	"\x06Upkeep\x12O\n" +
-	"\bBackfill\x12\x1f.colorfast.plugin.v2.Embeddings\x1a\".colorfast.plugin.v2.MemoriesReply\x12F\n" +
-	"\x06Health\x12\x1a.colorfast.plugin.v2.Empty\x1a .colorfast.plugin.v2.HealthReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\bBackfill\x12\x1f.colorfast.plugin.v3.Embeddings\x1a\".colorfast.plugin.v3.MemoriesReply\x12F\n" +
+	"\x06Health\x12\x1a.colorfast.plugin.v3.Empty\x1a .colorfast.plugin.v3.HealthReplyB>Z5github.com/colorfast/colorfast/plugin/internal/pb\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
 	file_colorfast_upkeep_proto_rawDescOnce sync.Once
@@ -275,22 +275,22 @@ func file_colorfast_upkeep_proto_rawDescGZIP() []byte {
 
 var file_colorfast_upkeep_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_colorfast_upkeep_proto_goTypes = []any{
-	(*Embedding)(nil),     // 0: colorfast.plugin.v2.Embedding
-	(*Embeddings)(nil),    // 1: colorfast.plugin.v2.Embeddings
-	(*Health)(nil),        // 2: colorfast.plugin.v2.Health
-	(*HealthReply)(nil),   // 3: colorfast.plugin.v2.HealthReply
-	(*Error)(nil),         // 4: colorfast.plugin.v2.Error
-	(*Empty)(nil),         // 5: colorfast.plugin.v2.Empty
-	(*MemoriesReply)(nil), // 6: colorfast.plugin.v2.MemoriesReply
+	(*Embedding)(nil),     // 0: colorfast.plugin.v3.Embedding
+	(*Embeddings)(nil),    // 1: colorfast.plugin.v3.Embeddings
+	(*Health)(nil),        // 2: colorfast.plugin.v3.Health
+	(*HealthReply)(nil),   // 3: colorfast.plugin.v3.HealthReply
+	(*Error)(nil),         // 4: colorfast.plugin.v3.Error
+	(*Empty)(nil),         // 5: colorfast.plugin.v3.Empty
+	(*MemoriesReply)(nil), // 6: colorfast.plugin.v3.MemoriesReply
 }
 var file_colorfast_upkeep_proto_depIdxs = []int32{
-	0, // 0: colorfast.plugin.v2.Embeddings.done:type_name -> colorfast.plugin.v2.Embedding
-	4, // 1: colorfast.plugin.v2.HealthReply.error:type_name -> colorfast.plugin.v2.Error
-	2, // 2: colorfast.plugin.v2.HealthReply.value:type_name -> colorfast.plugin.v2.Health
-	1, // 3: colorfast.plugin.v2.Upkeep.Backfill:input_type -> colorfast.plugin.v2.Embeddings
-	5, // 4: colorfast.plugin.v2.Upkeep.Health:input_type -> colorfast.plugin.v2.Empty
-	6, // 5: colorfast.plugin.v2.Upkeep.Backfill:output_type -> colorfast.plugin.v2.MemoriesReply
-	3, // 6: colorfast.plugin.v2.Upkeep.Health:output_type -> colorfast.plugin.v2.HealthReply
+	0, // 0: colorfast.plugin.v3.Embeddings.done:type_name -> colorfast.plugin.v3.Embedding
+	4, // 1: colorfast.plugin.v3.HealthReply.error:type_name -> colorfast.plugin.v3.Error
+	2, // 2: colorfast.plugin.v3.HealthReply.value:type_name -> colorfast.plugin.v3.Health
+	1, // 3: colorfast.plugin.v3.Upkeep.Backfill:input_type -> colorfast.plugin.v3.Embeddings
+	5, // 4: colorfast.plugin.v3.Upkeep.Health:input_type -> colorfast.plugin.v3.Empty
+	6, // 5: colorfast.plugin.v3.Upkeep.Backfill:output_type -> colorfast.plugin.v3.MemoriesReply
+	3, // 6: colorfast.plugin.v3.Upkeep.Health:output_type -> colorfast.plugin.v3.HealthReply
 	5, // [5:7] is the sub-list for method output_type
 	3, // [3:5] is the sub-list for method input_type
 	3, // [3:3] is the sub-list for extension type_name

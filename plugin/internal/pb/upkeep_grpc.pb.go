@@ -19,8 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Upkeep_Backfill_FullMethodName = "/colorfast.plugin.v2.Upkeep/Backfill"
-	Upkeep_Health_FullMethodName   = "/colorfast.plugin.v2.Upkeep/Health"
+	Upkeep_Backfill_FullMethodName = "/colorfast.plugin.v3.Upkeep/Backfill"
+	Upkeep_Health_FullMethodName   = "/colorfast.plugin.v3.Upkeep/Health"
 )
 
 // UpkeepClient is the client API for Upkeep service.
@@ -140,7 +140,7 @@ func _Upkeep_Health_Handler(srv interface{}, ctx context.Context, dec func(inter
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Upkeep_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "colorfast.plugin.v2.Upkeep",
+	ServiceName: "colorfast.plugin.v3.Upkeep",
 	HandlerType: (*UpkeepServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{

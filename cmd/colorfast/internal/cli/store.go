@@ -87,7 +87,7 @@ func (a *app) plugin() *cobra.Command {
 				if err != nil {
 					return nil, err
 				}
-				m, err := c.Open(ctx, config.Needs{Create: true, Policy: true, Dimensions: dimensions}, log)
+				m, err := c.Open(ctx, config.Needs{Create: true, Policy: true, Dimensions: dimensions, Reranker: plugin.HostReranker(ctx)}, log)
 				if err != nil {
 					return nil, err
 				}

@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/colorfast/colorfast/adapter"
+	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/embedded"
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/ledger"
@@ -27,6 +28,7 @@ type Needs struct {
 	Embedder   bool
 	Policy     bool // calls will be judged
 	Dimensions int  // of the vectors that callers bring
+	Reranker   api.Reranker
 }
 
 // Open opens the monitor. It logs to log, at the configured level if there is one.
@@ -36,7 +38,7 @@ func (c *Config) Open(ctx context.Context, needs Needs, log zerolog.Logger) (*ad
 	}
 	create := needs.Create && c.named
 	m := adapter.Config{
-		Ledger: c.ledger(create), Dimensions: needs.Dimensions, Logger: log,
+		Ledger: c.ledger(create), Dimensions: needs.Dimensions, Reranker: needs.Reranker, Logger: log,
 		FactTTL: time.Duration(c.Lifetimes.Fact), ApprovalTTL: time.Duration(c.Lifetimes.Approval), RunTTL: time.Duration(c.Lifetimes.Run),
 	}
 	if needs.Policy && needs.Create { // the plugin; no other command erases unasked
