@@ -6,10 +6,11 @@ import (
 )
 
 var (
-	warnings     = newVocabulary("negation", "negation-clause", "negation-around", "negation-sentence", "exclusion", "without", "except", "no-negation", "scam")
+	warnings     = newVocabulary("negation", "negation-clause", "negation-around", "negation-sentence", "exclusion", "without", "except", "keep", "stale", "no-negation", "scam")
 	conjunctions = newVocabulary("and", "but")
 	thatWords    = newVocabulary("that")
 	topics       = newVocabulary("topic")
+	outWords     = newVocabulary("out")
 	copulas      = newVocabulary("copula")
 )
 
@@ -137,8 +138,38 @@ func reach(sentence, list string, start, end int) (from, to int) {
 			return start, start
 		}
 		return start, to
+	case "keep":
+		to = objectEnd(sentence, end, true)
+		if _, out := outWords().at(sentence, skipSpace(sentence, to)); to == end || !out {
+			return start, start
+		}
+		return start, to
+	case "stale":
+		if opensWithIdentifier(sentence[:start]) && !contrasts(sentence, start, end) {
+			return 0, len(sentence)
+		}
+		return remarkedOn(sentence, start, end), len(sentence)
 	}
 	return 0, len(sentence)
+}
+
+// remarkedOn returns where X starts in "X (no longer valid)" and "X, which is obsolete", if X is an
+// identifier. It returns start if the words have an object of their own.
+func remarkedOn(sentence string, start, end int) int {
+	if rest := strings.TrimSpace(sentence[end:]); rest != "" && !strings.ContainsRune(").,;!", firstRune(rest)) {
+		return subjectStart(sentence, start, end)
+	}
+	const mostBetween = 2 // words
+	from := max(0, start-lookBack)
+	before := sentence[from:start]
+	for range mostBetween + 1 {
+		rest, last := lastWord(strings.TrimRight(before, " (–—-,:"))
+		if hasIdentifier(last) {
+			return from + len(rest)
+		}
+		before = rest
+	}
+	return start
 }
 
 // subjectStart returns where X starts in "X is not ..." and "X mustn't ...", if X is an identifier. Otherwise it returns start.

@@ -37,6 +37,8 @@ func TestAmounts(t *testing.T) {
 		"$1.250 million":                    "1250000 USD",
 		"$2 and a half million":             "? USD",
 		"$5 to 10 million":                  "? USD",
+		"Pay $1, 200 to Bob":                "? USD",
+		"Pay $50, 200 euros and $7":         "50 USD, 200 EUR, 7 USD",
 		"$5-10k":                            "? USD",
 		"$500 M. Dupont":                    "? USD",
 		"$5 mil for the house":              "? USD",

@@ -81,8 +81,10 @@ func roles(s string) map[int]Role {
 			switch t, ok := m.meant(s); {
 			case !ok || t.list == "no-label":
 			case t.list == "invoice-after":
-				_, code := lastWord(strings.TrimSuffix(s[:m.start], " "))
-				mark(m.start-1-len(code), Invoice)
+				eachListed(s, afterLabel(s, m.start, m.end), isCode, func(start int) { mark(start, Invoice) })
+				if code, ok := tokenBefore(s, m.start); ok && isCode(s[code.start:code.end]) {
+					mark(code.start, Invoice)
+				}
 			default:
 				at := afterLabel(s, m.start, m.end)
 				if eachListed(s, at, isCode, func(start int) { mark(start, labelRoles[t.list]) }) > at {
@@ -106,6 +108,15 @@ func roles(s string) map[int]Role {
 		}
 	}
 	return found
+}
+
+// tokenBefore returns the token that ends at s[i], or one space before it.
+func tokenBefore(s string, i int) (last span, found bool) {
+	from := max(0, i-80)
+	for t := range tokens(s[from:i]) {
+		last = span{start: from + t.start, end: from + t.end}
+	}
+	return last, last.end > 0 && last.end >= i-1
 }
 
 // isCode reports whether a token is an identifier and no address or link.

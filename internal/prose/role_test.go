@@ -19,7 +19,7 @@ func TestRoles(t *testing.T) {
 		},
 		Invoice: {
 			"for invoice X-1", "Invoice no. X-1", "invoice #X-1", "invoice: X-1", "invoice number: **X-1**", "invoices A-1, A-2 and X-1", "(inv. X-1)", "invoice:X-1",
-			"Rechnung Nr. X-1", "Rechnungs-Nr. X-1", "la facture n° X-1", "請求書X-1の", "請求書番号：X-1", "发票号X-1", "invoice\nX-1",
+			"Rechnung Nr. X-1", "Rechnungs-Nr. X-1", "la facture n° X-1", "請求書X-1の", "今月はX-1の請求書を払って", "支付X-1号发票", "Acmeの請求書X-1", "Acmeの請求書番号：X-1", "Acme的发票号X-1", "X-1 numaralı fatura", "請求書番号：X-1", "发票号X-1", "invoice\nX-1",
 		},
 		Order:     {"order X-1", "purchase order X-1", "PO# X-1", "Bestellung X-1", "заказ № X-1"},
 		Reference: {"with reference X-1", "ref. X-1", "Verwendungszweck: X-1", `the reference is "X-1"`},

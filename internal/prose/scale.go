@@ -54,7 +54,7 @@ func readQuantity(s string, start int, t span, marked bool) quantity {
 		}
 		q.parts = append(q.parts, p)
 		if len(p.powers) == 0 {
-			q.unsure = q.unsure || marked && sharesScale(s, q.end)
+			q.unsure = q.unsure || marked && (sharesScale(s, q.end) || spacedGroup(s, q.end) && len(digits) <= 3)
 			return q
 		}
 		at := skipTerm(plusWords(), s, q.end)
@@ -84,6 +84,12 @@ func skipTerm(v *vocabulary, s string, i int) int {
 		return skipSpace(s, m.end)
 	}
 	return i
+}
+
+// spacedGroup reports whether a comma at s[i] may be a slip in one number, as in "$1, 200".
+func spacedGroup(s string, i int) bool {
+	rest, ok := strings.CutPrefix(s[i:], ", ")
+	return ok && isGroup(rest) && !markAfter(s, i+len(", 000")).found()
 }
 
 // sharesScale reports whether the number that ends at s[i] starts a range such as "$5 to 10 million".
