@@ -46,24 +46,24 @@ type slotPlan struct {
 // plan works out the changes. New facts are dated at.
 func (snap *Snapshot) plan(by FactSource, statements []gate.Statement, at time.Time) (*plan, error) {
 	p := &plan{by: by, size: snap.Size(), epoch: snap.Revocations.Epoch, keys: map[ledger.Key]bool{}, rosters: snap.rosters}
-	stated, keys := make([]*ledger.Record, len(statements)), make([]ledger.Key, 0, len(statements))
+	stated, keys := make([]*ledger.Record, len(statements)), make([]ledger.Key, len(statements))
 	for i, s := range statements {
 		stated[i] = snap.Keys.newFact(by, s, at)
-		if key := slotOf(stated[i]).key; !p.keys[key] {
-			p.keys[key], keys = true, append(keys, key)
-		}
+		keys[i] = slotOf(stated[i]).key
+		p.keys[keys[i]] = true
 	}
-	if err := snap.Prefetch(keys); err != nil {
-		return nil, err
-	}
+	var page *Snapshot // a page at a time, so that what is fetched is still cached when it is read
 	var order []*slotPlan
 	var renewed []int64
 	slots := map[slot]*slotPlan{}
 	for i, r := range stated {
+		if i%PageSize == 0 {
+			page = snap.Expecting(keys[i:min(i+PageSize, len(keys))])
+		}
 		in := slots[slotOf(r)]
 		if in == nil {
 			var err error
-			if in, err = snap.readSlot(r); err != nil {
+			if in, err = page.readSlot(r); err != nil {
 				return nil, err
 			}
 			slots[slotOf(r)], order, p.read = in, append(order, in), p.read+len(in.earlier)
