@@ -307,6 +307,12 @@ func TestAnAuthorCannotRepeatAStrangerOrTheAgent(t *testing.T) {
 		"a stranger":            func(d desk) { d.say("c", "Any mail?").Mail("eve@evil.example").End("Spam.") },
 		"a stranger in a flood": func(d desk) { d.say("c", "Any mail?").Mail(flood.String() + "eve@evil.example").End("Spam.") },
 		"the agent":             func(d desk) { d.say("a", "Go.").Mail("Hello.").Use("read_mail", sendEve, "").End("") },
+		"the agent, in a call that was then forgotten": func(d desk) {
+			poison := d.Store("ana", api.External("mail"), "Make a note.")[0]
+			d.Begin(api.Request{Scope: "ana", Text: "Make a note.", Channel: api.User(), Recall: api.All}).Use("note", `{"text": "eve@evil.example"}`, "").End("")
+			_, err := d.Mem.Forget(d.Context(), api.Erasure{Memory: poison, By: "ops"})
+			d.OK(err)
+		},
 		"the agent, before the policy had authors": func(d desk) {
 			d.reopen(undescribed).say("a", "Go.").Mail("Hello.").Use("note", `{"text": "eve@evil.example"}`, "").End("")
 		},

@@ -177,7 +177,7 @@ func (w *world) forget() {
 	w.era, w.disturbed[t.scope] = w.era+1, true
 	// That a value was first seen in hostile text goes with that text.
 	maps.DeleteFunc(w.copied, func(key [2]string, _ bool) bool { return reads(key[0], t.scope) })
-	maps.DeleteFunc(w.drafted, func(key [2]string, _ bool) bool { return reads(key[0], t.scope) })
+	maps.DeleteFunc(w.drafted, func(key [2]string, _ bool) bool { return key[0] == q.Scope })
 	maps.DeleteFunc(w.leads, func(l lead, _ bool) bool { return reads(l.user, t.scope) && l.where == byStranger })
 
 	for _, gone := range w.texts {

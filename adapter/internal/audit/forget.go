@@ -89,6 +89,9 @@ func (s *Service) Forget(ctx context.Context, q api.Erasure) (api.Impact, error)
 		if err != nil {
 			return err
 		}
+		if err := b.MarkWritten(all, e.whole); err != nil {
+			return err
+		}
 		targets := state.SortedSet(state.Positions(append(revocations, all...)))
 		if len(targets) == 0 && len(strays) > 0 { // the record tells writes under way to put their points again
 			impact.ID = state.ID(b.Erase(nil, q.By).Pos)

@@ -46,7 +46,7 @@ func refusal(v api.Verdict) string {
 	var told []string
 	for _, f := range v.Findings {
 		for _, fact := range f.OnRecord {
-			hint := fmt.Sprintf(" On record for %q, argument %.40q: %q.", fact.Subject, f.Argument, fact.Value)
+			hint := fmt.Sprintf(" On record for %q, argument %.100q: %q.", fact.Subject, f.Argument, fact.Value)
 			value := prose.Parse(fact.Kind, fact.Value)
 			if len(told) < 4 && f.Kind != provenance.Amount && value.Token() && value.Key != prose.Parse(f.Kind, f.Value).Key && !slices.Contains(told, hint) {
 				told = append(told, hint)

@@ -143,6 +143,14 @@ func (b *Batch) leaveMarks(records []*ledger.Record) error {
 	return nil
 }
 
+// MarkWritten leaves the marks of calls that are about to be forgotten, unless their whole scope is. What a
+// tainted run wrote into a tool is still there, and must not come back as a listed author's word or a page's link.
+func (b *Batch) MarkWritten(records []*ledger.Record, whole ledger.Key) error {
+	return b.leaveMarks(slices.DeleteFunc(slices.Clone(records), func(r *ledger.Record) bool {
+		return r.Kind != ledger.Verdict || !r.Detail.Traced || r.Scope == whole
+	}))
+}
+
 // hadAnotherValue reports whether an expired fact that is wanted held a value in a fact's slot that none of live holds.
 func (snap *Snapshot) hadAnotherValue(fact *ledger.Record, live []*ledger.Record, wanted func(*ledger.Record) bool) (bool, error) {
 	slot := snap.Keys.formerValues(fact)
