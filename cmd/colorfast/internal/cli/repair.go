@@ -84,7 +84,7 @@ With --before it erases by age, in every scope or in one, and gives the space ba
 current notes, revocations in force and open approvals stay.`,
 		Example: "  colorfast forget --scope ana --dry-run\n  colorfast forget --before 365d\n  colorfast forget 0198c5d2-7a3e-7c41-9b1f-5e2d8a6c4f10",
 		Args: func(cmd *cobra.Command, args []string) error {
-			if byAge := !e.Before.IsZero() && len(args) == 0; !byAge && !exactlyOne(args, e.Scope) {
+			if byAge := !e.Before.IsZero(); byAge && len(args) > 0 || !byAge && !exactlyOne(args, e.Scope) {
 				return usagef("name exactly one of MEMORY and --scope, or a time with --before")
 			}
 			return nil
