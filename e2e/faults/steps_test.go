@@ -78,14 +78,12 @@ func faults() []fault {
 		{name: "ledger write stored despite the error", steps: writes[1:2]},
 		{name: "store write lost", steps: writes[2:3]},
 		{name: "store write stored despite the error", steps: writes[3:4]},
-		{name: "cancelled at a write", steps: writes, cancel: true},
 	}
 	reads := []ledgertest.Step{ledgertest.Begin, ledgertest.Read, storeRead}
-	return append(all, scale(nil, []fault{
-		{name: "read or lock fails", steps: reads},
-		{name: "cancelled at a read or lock", steps: reads, cancel: true},
-		{name: "outage from a write on", steps: writes, lasts: true},
-	})...)
+	all = append(all, scale(nil, []fault{{name: "read or lock fails", steps: reads}, {name: "outage from a write on", steps: writes, lasts: true}})...)
+	// These come last. A cancelled turn leaves work for the background, which could take a fault that was meant for an episode.
+	all = append(all, fault{name: "cancelled at a write", steps: writes, cancel: true})
+	return append(all, scale(nil, []fault{{name: "cancelled at a read or lock", steps: reads, cancel: true}})...)
 }
 
 // Each episode is played once for each step that it reaches, with a fault at that step.
