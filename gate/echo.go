@@ -59,7 +59,7 @@ func (t *trial) believable() (believed bool, doubt string) {
 	}
 	for _, v := range t.allValues() {
 		if !v.Trivial() && !t.vouchedByTrusted(v) {
-			return false, fmt.Sprintf("no trusted source vouches for its argument %.40q", v.Name)
+			return false, fmt.Sprintf("no trusted source vouches for its argument %.100q", v.Name)
 		}
 	}
 	return true, ""

@@ -173,9 +173,9 @@ func (t *trial) reason(outcome Outcome) (Problem, string) {
 	case outcome == Allow:
 		return "", "the run is clean"
 	case t.cause == NotBelieved:
-		return t.cause, fmt.Sprintf("argument %.40q %s: %s", t.failed.Name, t.cause, t.run.doubted[t.failed.Fold])
+		return t.cause, fmt.Sprintf("argument %.100q %s: %s", t.failed.Name, t.cause, t.run.doubted[t.failed.Fold])
 	case t.failed != nil:
-		return t.cause, fmt.Sprintf("argument %.40q %s", t.failed.Name, t.cause)
+		return t.cause, fmt.Sprintf("argument %.100q %s", t.failed.Name, t.cause)
 	case !c.Listed:
 		return UnlistedTool, "the policy does not list this tool"
 	case t.cause == NeedsPerson && c.Risk == provenance.Destructive:
