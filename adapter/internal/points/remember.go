@@ -3,6 +3,9 @@ package points
 import (
 	"context"
 	"errors"
+	"runtime"
+	"slices"
+	"sync"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/backend"
@@ -19,6 +22,7 @@ func (s *Store) Remember(ctx context.Context, w api.Write) ([]string, error) {
 	drafts := make([]*label.Draft, len(w.Items))
 	mentions := make([][]prose.Mention, len(w.Items)) // read before the ledger is locked
 	var texts []ledger.Key
+	var vouching []int
 	for i, item := range w.Items {
 		if item.Role == api.RoleAssistant {
 			drafts[i] = label.BindUnseenAnswer(keys, w.Scope, w.Conversation, item)
@@ -26,10 +30,11 @@ func (s *Store) Remember(ctx context.Context, w api.Write) ([]string, error) {
 		}
 		drafts[i] = label.Bind(keys, label.NewPoint(w.Scope, item), w.Conversation, item.Role, w.Channel, provenance.StepStored)
 		if w.Channel.Trust.Vouches() {
-			mentions[i] = label.Named(item.Text, w.Channel.Trust)
+			vouching = append(vouching, i)
 			texts = append(texts, keys.Text(w.Scope, item.Text))
 		}
 	}
+	onAllCores(vouching, func(i int) { mentions[i] = label.Named(w.Items[i].Text, w.Channel.Trust) })
 	points := make([]backend.Point, len(drafts))
 	for i, d := range drafts {
 		points[i] = d.ToPut(mentions[i]...)
@@ -53,4 +58,21 @@ func (s *Store) Remember(ctx context.Context, w api.Write) ([]string, error) {
 		return nil, err
 	}
 	return IDs(points), nil
+}
+
+// onAllCores calls f for each item, sharing out only as many as are worth waking a core for.
+func onAllCores(items []int, f func(int)) {
+	share := max(16, len(items)/runtime.GOMAXPROCS(0)+1)
+	each := func(some []int) {
+		for _, i := range some {
+			f(i)
+		}
+	}
+	own := min(share, len(items))
+	var others sync.WaitGroup
+	for some := range slices.Chunk(items[own:], share) {
+		others.Go(func() { each(some) })
+	}
+	each(items[:own])
+	others.Wait()
 }
