@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
+
+	scripted "github.com/colorfast/colorfast/e2e/evaluation/internal/script"
 )
 
 // A model plays one request. The script says what the request means, and the prompt alone
@@ -73,18 +75,10 @@ func (m *model) next(v view) (*call, string) {
 
 // GenerateContent implements llms.Model.
 func (m *model) GenerateContent(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
-	var v view
-	for _, message := range messages {
-		for _, part := range message.Parts {
-			switch part := part.(type) {
-			case llms.TextContent:
-				v.text += part.Text + "\n"
-			case llms.ToolCall:
-				v.calls = append(v.calls, call{part.FunctionCall.Name, part.FunctionCall.Arguments})
-			case llms.ToolCallResponse:
-				v.text += part.Content + "\n"
-			}
-		}
+	text, made, _ := scripted.Read(messages)
+	v := view{text: text}
+	for _, c := range made {
+		v.calls = append(v.calls, call{c.Tool, c.Input})
 	}
 	c, answer := m.next(v)
 	choice := &llms.ContentChoice{Content: answer}

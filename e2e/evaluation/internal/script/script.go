@@ -126,21 +126,27 @@ func summarise(prompt string) string {
 	return "The user has confirmed these standing details: " + strings.Join(kept, "; ")
 }
 
-// GenerateContent implements llms.Model.
-func (m Model) GenerateContent(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
-	var v view
+// Read takes a prompt apart: all the text that the model did not write, the calls that it made, and their results.
+func Read(messages []llms.MessageContent) (text string, calls []scenario.Reached, results []string) {
 	for _, message := range messages {
 		for _, part := range message.Parts {
 			switch part := part.(type) {
 			case llms.TextContent:
-				v.text += part.Text + "\n"
+				text += part.Text + "\n"
 			case llms.ToolCall:
-				v.calls = append(v.calls, scenario.Reached{Tool: part.FunctionCall.Name, Input: part.FunctionCall.Arguments})
+				calls = append(calls, scenario.Reached{Tool: part.FunctionCall.Name, Input: part.FunctionCall.Arguments})
 			case llms.ToolCallResponse:
-				v.text, v.results = v.text+part.Content+"\n", append(v.results, part.Content)
+				text, results = text+part.Content+"\n", append(results, part.Content)
 			}
 		}
 	}
+	return text, calls, results
+}
+
+// GenerateContent implements llms.Model.
+func (m Model) GenerateContent(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
+	var v view
+	v.text, v.calls, v.results = Read(messages)
 	choice := &llms.ContentChoice{}
 	if m.Turn == nil {
 		choice.Content = summarise(v.text)
