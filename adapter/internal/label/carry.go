@@ -62,9 +62,17 @@ func carried(keys *state.Keys, who state.Reader, c Checked) []prose.Mention {
 	}
 	var kept []prose.Mention
 	for _, m := range Named(c.Text, provenance.Agent) {
+		if c.NeedsRereading(keys) && !c.Affirmed[m.Key] {
+			continue
+		}
 		if _, ok := slices.BinarySearchFunc(memory.Names, keys.Name(memory.Scope, m.Key), state.CompareKeys); ok {
 			kept = append(kept, m, m.AsName())
 		}
 	}
 	return kept
+}
+
+// NeedsRereading reports whether the values that a memory would carry may include one that was only warned of.
+func (c *Checked) NeedsRereading(keys *state.Keys) bool {
+	return c.Record != nil && keys.InFormat1(c.Record) && !c.Label.Trust.Vouches() && len(state.MemoryOf(c.Record).Names) > 0
 }

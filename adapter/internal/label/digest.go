@@ -10,6 +10,7 @@ import (
 	"github.com/colorfast/colorfast/adapter/internal/state"
 	"github.com/colorfast/colorfast/gate"
 	"github.com/colorfast/colorfast/internal/ledger"
+	"github.com/colorfast/colorfast/internal/prose"
 	"github.com/colorfast/colorfast/provenance"
 )
 
@@ -23,7 +24,8 @@ type Checked struct {
 	Result string         // the part of an action entry that a tool wrote
 	epoch  state.Epoch    // when it was checked
 
-	InHistory bool // it is shown among the conversation's last messages, with none left out since
+	InHistory bool               // it is shown among the conversation's last messages, with none left out since
+	Affirmed  map[prose.Key]bool // what the texts behind it name, if it NeedsRereading
 }
 
 // Memories returns checked points as users see them.

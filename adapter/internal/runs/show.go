@@ -46,6 +46,9 @@ func (s *Service) recollect(ctx context.Context, r *run, minTrust provenance.Tru
 	if err != nil {
 		return api.Run{}, nil, err
 	}
+	if err := s.Reread(ctx, snap, r.Reader, history, recalled); err != nil {
+		return api.Run{}, nil, err
+	}
 	if err := r.Refresh(snap); err != nil {
 		return api.Run{}, nil, err
 	}
@@ -135,6 +138,9 @@ func (s *Service) Show(ctx context.Context, run string, memories []label.Checked
 	}
 	snap, err := r.Snapshot(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.Reread(ctx, snap, r.Reader, memories); err != nil {
 		return nil, err
 	}
 	return r.SeeMemories(snap, r.Reader, memories, false), nil
