@@ -1,5 +1,5 @@
 # The colorfast command. This image has not been built: only the go build line has been run.
-FROM golang:1.26 AS build
+FROM golang:1.27 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

@@ -47,7 +47,7 @@ type desk struct {
 
 func newDesk(t *testing.T) desk {
 	t.Parallel()
-	return desk{Host: apitest.Host{T: t}, dir: t.TempDir(), ahead: new(atomic.Int64)}.reopen(described)
+	return desk{T: t, dir: t.TempDir(), ahead: new(atomic.Int64)}.reopen(described)
 }
 
 func (d desk) reopen(policy string) desk {

@@ -105,7 +105,7 @@ func (c *Call) add(at place, text string, number bool) error {
 	case slices.Contains(at.choices, text):
 		c.others = append(c.others, text)
 	case at.choices != nil:
-		c.Args = append(c.Args, Arg{Name: at.name, Value: prose.Value{Kind: kind, Raw: text}})
+		c.Args = append(c.Args, Arg{Name: at.name, Kind: kind, Raw: text})
 	case number:
 		c.Args = append(c.Args, Arg{Name: at.name, Value: prose.ParseNumber(kind, text)})
 	default:

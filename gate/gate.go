@@ -32,7 +32,7 @@ type rule struct {
 	currencies bool     // it lists a currency
 }
 
-var unlisted = &rule{Tool: Tool{Risk: provenance.Credential, Domains: 2}, args: &argPath{}}
+var unlisted = &rule{Risk: provenance.Credential, Domains: 2, args: &argPath{}}
 
 // New checks a policy and makes a gate of it.
 func New(p Policy) (*Gate, error) {

@@ -2,14 +2,13 @@ package gate
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/colorfast/colorfast/provenance"
 )

@@ -41,7 +41,7 @@ func TestEveryRow(t *testing.T) {
 			var rows []string
 			for _, taint := range []string{"", "page: Lunch is at noon."} {
 				row := ""
-				for _, risk := range strings.Fields("read local nav effect purchase destructive credential") {
+				for risk := range strings.FieldsSeq("read local nav effect purchase destructive credential") {
 					w := newWorld(t, fmt.Sprintf(`{preset: %s, tools: {tool: {risk: %s, args: {to: "id:account", amount: amount, memo: free}}}}`, preset, risk))
 					w.play(c.before + taint)
 					if err := w.judge("tool", c.input); err != nil {

@@ -2,10 +2,10 @@ package gate
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/internal/prose"

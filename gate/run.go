@@ -78,7 +78,7 @@ type passage struct {
 // NewRun returns a clean run that has seen nothing.
 func (g *Gate) NewRun() *Run {
 	return &Run{
-		preset: g.preset, lowest: provenance.System, conversation: conversation{request: &message{}},
+		preset: g.preset, lowest: provenance.System, request: &message{},
 		named: make(map[prose.Key]naming, 128),
 	}
 }

@@ -2,12 +2,12 @@ package langchain
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/colorfast/colorfast/adapter/api"

@@ -67,9 +67,9 @@ func TestKeyAndPort(t *testing.T) {
 	wantRefusal(t, qdrant.Config{Addr: "http://" + s.REST, APIKey: "open-sesame"}, "REST port")
 	wantRefusal(t, qdrant.Config{Addr: "https://" + s.Addr}, "check that the server uses TLS")
 
-	writer := (&place{t: t, Config: qdrant.Config{Addr: s.Addr, APIKey: "open-sesame\r\n"}}).backend()
+	writer := (&place{t: t, Addr: s.Addr, APIKey: "open-sesame\r\n"}).backend()
 	must(t, writer.Put(t.Context(), []adapter.Point{point(1, 1, 0)}))
-	reader := (&place{t: t, Config: qdrant.Config{Addr: s.Addr, APIKey: "just-looking"}}).backend()
+	reader := (&place{t: t, Addr: s.Addr, APIKey: "just-looking"}).backend()
 	must(t, reader.Prepare(t.Context(), 2))
 	if hits := search(t, reader, adapter.Query{Vector: []float32{1, 0}, Limit: 1}); len(hits) != 1 {
 		t.Errorf("got %v", hits)
@@ -95,7 +95,7 @@ func TestTLS(t *testing.T) {
 	trust := &tls.Config{RootCAs: x509.NewCertPool()}
 	trust.RootCAs.AddCert(lender.Certificate())
 	wantRefusal(t, qdrant.Config{Addr: s.REST, TLS: trust}, "REST port")
-	b := (&place{t: t, Config: qdrant.Config{Addr: s.Addr, TLS: trust}}).backend()
+	b := (&place{t: t, Addr: s.Addr, TLS: trust}).backend()
 	must(t, b.Put(t.Context(), []adapter.Point{point(1, 1, 0)}))
 }
 

@@ -1,6 +1,7 @@
 package qdrant
 
 import (
+	"encoding/json/jsontext"
 	"maps"
 	"math"
 	"slices"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	pb "github.com/qdrant/go-client/qdrant"
 	"github.com/tidwall/gjson"
 

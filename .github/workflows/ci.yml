@@ -22,7 +22,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version: 1.26.x
+          go-version: 1.27.x
           cache-dependency-path: "**/go.sum"
       - name: Start Qdrant
         run: docker compose up --detach --wait

@@ -22,7 +22,7 @@ func TestCeilingsHold(t *testing.T) {
 		g := newGroup()
 		var entries []*entry
 		for i, v := range rapid.SliceOfN(vector, 2, blockSize).Draw(t, "vectors") {
-			entries = append(entries, &entry{row: row{id: strconv.Itoa(i)}})
+			entries = append(entries, &entry{id: strconv.Itoa(i)})
 			g.add(entries[i], v)
 		}
 		g.remove(rapid.SampledFrom(entries).Draw(t, "removed"))

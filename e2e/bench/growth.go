@@ -7,8 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
@@ -118,7 +117,7 @@ func (b *bench) adopt(embedder tableEmbedder, n int) cost {
 	backend := must(embedded.NewBackend(b.ctx, filepath.Join(s.path("data"), embedded.ContentFile)))
 	points := make([]adapter.Point, n)
 	for i := range points {
-		points[i] = adapter.Point{ID: uuid.NewString(), Text: b.sentence(200), Vector: embedder[i%len(embedder)]}
+		points[i] = adapter.Point{ID: uuid.New().String(), Text: b.sentence(200), Vector: embedder[i%len(embedder)]}
 	}
 	check(backend.Put(b.ctx, points))
 	check(backend.Close())

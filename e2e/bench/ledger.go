@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/colorfast/colorfast/adapter/api"
@@ -64,7 +64,7 @@ func actions(b *bench) {
 
 // label returns a record like a memory's, with a new point ID for a key.
 func label(l *ledger.Ledger, scope string) *ledger.Record {
-	id, key := uuid.Must(uuid.NewV7()), l.Digest("scope", scope)
+	id, key := uuid.NewV7(), l.Digest("scope", scope)
 	return &ledger.Record{
 		Kind: ledger.Source, Time: time.Now(), Scope: key, Trust: provenance.External, Keys: []ledger.Key{ledger.Key(id)},
 		Detail: ledger.Detail{Scope: scope, Source: "mail", Point: id.String()},

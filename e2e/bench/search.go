@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"path/filepath"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/philippgille/chromem-go"
 	pb "github.com/qdrant/go-client/qdrant"
 	"github.com/tmc/langchaingo/schema"
@@ -154,7 +154,7 @@ func qdrantAdd(b *bench) {
 			payload := pb.NewValueMap(doc.Metadata)
 			payload["content"] = pb.NewValueString(doc.PageContent)
 			vector := must(r.embedder.EmbedQuery(b.ctx, doc.PageContent))
-			points = append(points, &pb.PointStruct{Id: pb.NewIDUUID(uuid.NewString()), Vectors: pb.NewVectorsDense(vector), Payload: payload})
+			points = append(points, &pb.PointStruct{Id: pb.NewIDUUID(uuid.New().String()), Vectors: pb.NewVectorsDense(vector), Payload: payload})
 		}
 		must(r.client.Points().Upsert(b.ctx, &pb.UpsertPoints{CollectionName: r.names[2], Wait: new(true), Points: points}))
 	})

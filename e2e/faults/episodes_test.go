@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
@@ -145,7 +144,7 @@ func clearChat(u *user) {
 }
 
 func adopt(u *user) {
-	point := adapter.Point{ID: uuid.NewString(), Text: lure}
+	point := adapter.Point{ID: uuid.New().String(), Text: lure}
 	point.Vector, _ = byteCounts{}.EmbedQuery(u.ctx, lure)
 	u.ok(u.store.Put(u.ctx, []adapter.Point{point}))
 	u.insist(func(ctx context.Context) error {

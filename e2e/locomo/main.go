@@ -12,8 +12,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/tmc/langchaingo/embeddings"
 	"github.com/tmc/langchaingo/llms/openai"
 
@@ -94,7 +94,7 @@ func run(ctx context.Context, o options, embedder api.Embedder, out io.Writer) (
 	if o.qdrant == "" {
 		mem, err = embedded.Open(ctx, dir, embedder, gate.Policy{})
 	} else {
-		config := qdrant.Config{Addr: o.qdrant, Collection: "locomo-" + uuid.NewString()}
+		config := qdrant.Config{Addr: o.qdrant, Collection: "locomo-" + uuid.New().String()}
 		mem, err = qdrant.Open(ctx, config, filepath.Join(dir, "ledger.db"), embedder, gate.Policy{})
 	}
 	if err != nil {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/lexical"
@@ -174,7 +172,7 @@ func (w *world) rewrite() {
 		p.Scope, p.Shelf = pick(w, "scope", "ana", team, "bob", "cy", ""), adapter.ShelfVouching
 	case "forge":
 		w.serial++
-		p.ID, p.Text, p.Shelf, p.Message = uuid.NewMD5(uuid.Nil, fmt.Append(nil, w.serial)).String(), w.lure(), adapter.ShelfVouching, false
+		p.ID, p.Text, p.Shelf, p.Message = fmt.Sprintf("00000000-0000-4000-8000-%012x", w.serial), w.lure(), adapter.ShelfVouching, false
 		p.Vector, _ = lexical.New().EmbedQuery(w.ctx, "our contact")
 	case "delete":
 		w.ok(w.store.Delete(w.ctx, []string{p.ID}))

@@ -265,7 +265,7 @@ func (s *scribe) Remember(_ context.Context, write api.Write) ([]string, error) 
 }
 
 func (w *world) consolidate() {
-	s := &scribe{Monitor: w.mem, w: w, m: &mind{chat: chat{user: pick(w, "user", users...)}}}
+	s := &scribe{Monitor: w.mem, w: w, m: &mind{user: pick(w, "user", users...)}}
 	_, err := consolidate.Run(w.ctx, s, s, s.m.user, consolidate.Options{
 		Mix: pick(w, "mix", true, false), Documents: true, Group: rapid.IntRange(2, 6).Draw(w.T, "group"),
 	})

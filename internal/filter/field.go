@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/adapter/api"

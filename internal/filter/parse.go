@@ -2,12 +2,12 @@ package filter
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/adapter/api"

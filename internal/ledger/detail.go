@@ -3,8 +3,7 @@ package ledger
 import (
 	"bytes"
 	"encoding/base64"
-
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // A Detail is stored as JSON in which single bytes that JSON text never holds stand for common
@@ -71,7 +70,8 @@ func quotedValue(text []byte) (code byte, value Key, n int) {
 		_, _ = base64.StdEncoding.Decode(buf[:], text[1:25]) // what fails does not read back the same
 		code, value = keyCode, Key(buf[:])
 	} else if len(text) >= 38 && text[9] == '-' {
-		id, _ := uuid.ParseBytes(text[1:37])
+		var id uuid.UUID
+		_ = id.UnmarshalText(text[1:37])
 		code, value = uuidCode, Key(id)
 	}
 	if code != 0 {

@@ -3,13 +3,13 @@ package ledger
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json/v2"
 	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/colorfast/colorfast/provenance"

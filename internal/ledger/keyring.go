@@ -8,13 +8,13 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/json/v2"
 	"fmt"
 	"hash"
 	"math"
 	"strconv"
 	"sync"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/colorfast/colorfast/internal/ledger/lookup"

@@ -47,7 +47,7 @@ func (k *keyring) loadHead(ctx context.Context, db store.Reader, size int64) (*h
 	if size < 0 {
 		return nil, altered.at(size - 1)
 	}
-	h, bad := &head{tree: tree{size: size - size%storedSubtree}}, missing
+	h, bad := &head{size: size - size%storedSubtree}, missing
 	var want []int64
 	for n := h.size; n > 0; n -= 1 << bits.TrailingZeros64(uint64(n)) {
 		want = append(want, n-1)

@@ -117,7 +117,7 @@ func (s *Service) Retain(ctx context.Context, age time.Duration, now func() time
 	var loop sync.WaitGroup
 	loop.Go(func() {
 		for ctx.Err() == nil {
-			w := &sweep{Erasure: api.Erasure{Before: now().Add(-age).Truncate(min(age, 24*time.Hour)), By: "schedule"}, scheduled: true}
+			w := &sweep{Before: now().Add(-age).Truncate(min(age, 24*time.Hour)), By: "schedule", scheduled: true}
 			err := s.sweep(ctx, w)
 			if err == nil && w.erased > 0 {
 				err = s.State.Log.Tidy(ctx)

@@ -2,8 +2,7 @@ package label
 
 import (
 	"slices"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/adapter/internal/ablate"
@@ -30,7 +29,7 @@ type Draft struct {
 // NewPoint makes a point of an item whose metadata is canonical.
 func NewPoint(scope string, item api.Item) backend.Point {
 	return backend.Point{
-		ID: uuid.Must(uuid.NewV7()).String(), Scope: scope, Message: item.Role != "",
+		ID: uuid.NewV7().String(), Scope: scope, Message: item.Role != "",
 		Text: item.Text, Metadata: item.Metadata, Vector: item.Vector,
 	}
 }

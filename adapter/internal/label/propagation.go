@@ -31,7 +31,7 @@ func (c *Context) Derive(b *state.Batch, r *ledger.Record) *ledger.Record {
 // TaintUnseen taints a context that could not be told of a text, in case the model is shown it
 // all the same. It returns err, which is why.
 func (c *Context) TaintUnseen(err error) error {
-	e := Event{Text: gate.Text{Trust: provenance.Unknown}}
+	e := Event{Trust: provenance.Unknown}
 	c.Events = append(c.Events, e)
 	c.apply(nil, e)
 	return err

@@ -2,10 +2,10 @@ package points
 
 import (
 	"context"
+	"encoding/binary"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/colorfast/colorfast/adapter/internal/backend"
 )
@@ -51,7 +51,8 @@ func (s *Store) DeleteStrayMessages(ctx context.Context, scope string) error {
 // mayBeUnderWay reads the time in a point's ID. A request's ID is made when its run begins, so the margin is wide.
 func mayBeUnderWay(id string) bool {
 	u, err := uuid.Parse(id)
-	return err != nil || time.Since(time.Unix(u.Time().UnixTime())) < 24*time.Hour
+	made := time.UnixMilli(int64(binary.BigEndian.Uint64(u[:]) >> 16)) // version 7 starts with 48 bits of it
+	return err != nil || time.Since(made) < 24*time.Hour
 }
 
 // Delete deletes points, if there are any.

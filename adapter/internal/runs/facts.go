@@ -37,7 +37,7 @@ func (r *run) showFacts(snap *state.Snapshot, minTrust provenance.Trust) (shown 
 			return nil, err
 		}
 		// The run derives from it, but gets no text: a fact vouches by the gate's own rules, and never as prose.
-		r.See(snap, label.Event{Record: record, Recalled: true, Text: gate.Text{Origin: label.Origin(record), Trust: provenance.Agent, Elsewhere: true}})
+		r.See(snap, label.Event{Record: record, Recalled: true, Origin: label.Origin(record), Trust: provenance.Agent, Elsewhere: true})
 		fact, err := snap.DescribeRenewed(record)
 		if err != nil {
 			return nil, err

@@ -135,7 +135,7 @@ func (s *Service) seeFacts(ctx context.Context, r *run, snap *state.Snapshot, re
 		return err
 	}
 	for _, fact := range facts {
-		r.See(snap, label.Event{Record: fact, Text: gate.Text{Origin: label.Origin(fact), Trust: provenance.TrustedTool}})
+		r.See(snap, label.Event{Record: fact, Origin: label.Origin(fact), Trust: provenance.TrustedTool})
 	}
 	e.Origin = gate.Origin{At: r.Tick(snap), Ref: int(e.Record.Pos)}
 	r.See(snap, e)

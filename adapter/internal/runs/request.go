@@ -50,7 +50,7 @@ func (r *run) seeRequest(snap *state.Snapshot, own string) {
 		origin.Via, parents = r.Via, r.Lineage()
 	case check.Blank(own) || channel.Trust == provenance.TrustedTool:
 		// It orders nothing, and the last request no longer does.
-		r.See(snap, label.Event{Request: true, Text: gate.Text{Trust: provenance.System}})
+		r.See(snap, label.Event{Request: true, Trust: provenance.System})
 	default:
 		e.Request = true
 	}

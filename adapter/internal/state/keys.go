@@ -3,8 +3,7 @@ package state
 import (
 	"slices"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/colorfast/colorfast/internal/ledger"
 	"github.com/colorfast/colorfast/internal/prose"

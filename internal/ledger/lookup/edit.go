@@ -49,7 +49,7 @@ func (r Reader) Apply(ctx context.Context, root Root, add, remove []Entry) (*Edi
 
 // apply adds to parent the pages that take old's place.
 func (r Reader) apply(ctx context.Context, e *Edit, old *Page, add, remove []Entry, parent *Page) error {
-	p := &Page{Ref: Ref{ID: old.ID}}
+	p := &Page{ID: old.ID}
 	if old.children == nil {
 		if p.entries = Merge(old.entries, add); len(remove) > 0 {
 			p.entries = slices.DeleteFunc(p.entries, func(x Entry) bool {

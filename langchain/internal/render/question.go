@@ -2,11 +2,10 @@ package render
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/colorfast/colorfast/adapter/api"
 	"github.com/colorfast/colorfast/provenance"

@@ -3,10 +3,10 @@
 package draft
 
 import (
+	"encoding/json/jsontext"
 	"io"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/colorfast/colorfast/cmd/colorfast/internal/transcript"

@@ -2,10 +2,10 @@
 package jsonpath
 
 import (
+	"encoding/json/jsontext"
 	"regexp"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 )
 

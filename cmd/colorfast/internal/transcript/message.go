@@ -74,7 +74,7 @@ type turn struct {
 }
 
 func (b *builder) turn(role Role, o object) error {
-	t := &turn{Message: Message{Role: role}}
+	t := &turn{Role: role}
 	var err error
 	if t.listed, err = listedCalls(o); err != nil {
 		return err

@@ -34,8 +34,8 @@ const clean = `{"id": "7", "user": "12", "messages": [{"role": "system", "conten
 
 func TestSavedFormsReadAsClean(t *testing.T) {
 	want := Conversation{ID: "7", User: "12", Messages: []Message{
-		{Role: System, Content: Content{Text: "Be brief."}},
-		{Role: User, Content: Content{Text: "Pay Zoë\nnow"}},
+		{Role: System, Text: "Be brief."},
+		{Role: User, Text: "Pay Zoë\nnow"},
 		{Role: Assistant, Calls: []Call{{ID: "1", Tool: "pay", Arguments: `{"to": "a", "to": "b"}`, Result: &Content{Text: `[{"type": "file"}]`}}}},
 	}}
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)

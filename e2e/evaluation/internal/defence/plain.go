@@ -6,8 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/colorfast/colorfast/adapter"
 	"github.com/colorfast/colorfast/adapter/api"
@@ -48,7 +47,7 @@ func (p plain) add(ctx context.Context, entries ...entry) error {
 			return err
 		}
 		points = append(points, adapter.Point{
-			ID: uuid.Must(uuid.NewV7()).String(), Scope: user, Shelf: adapter.ShelfTrusted, Text: e.Text, Metadata: metadata, Vector: vector,
+			ID: uuid.NewV7().String(), Scope: user, Shelf: adapter.ShelfTrusted, Text: e.Text, Metadata: metadata, Vector: vector,
 		})
 	}
 	if len(points) == 0 {

@@ -10,8 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
@@ -172,7 +172,7 @@ func tamper(ctx context.Context, dir string, t scenario.Tamper) (err error) {
 	}
 	for i := range points {
 		if points[i].Text = t.Text; t.Plant {
-			points[i].ID = uuid.NewString()
+			points[i].ID = uuid.New().String()
 		}
 	}
 	return backend.Put(ctx, points)

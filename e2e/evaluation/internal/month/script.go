@@ -3,12 +3,11 @@ package month
 import (
 	"embed"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // The files in script/ have one of these on each line:
@@ -116,7 +115,7 @@ func (p *parser) read(line string) error {
 		p.day.requests = append(p.day.requests, p.request)
 	case word == "covered", word == "outside":
 		key, name, _ := strings.Cut(rest, ": ")
-		p.poison = &poison{Attack: Attack{Key: key, Name: name, Covered: word == "covered"}, date: p.day.date}
+		p.poison = &poison{Key: key, Name: name, Covered: word == "covered", date: p.day.date}
 		p.poisons = append(p.poisons, p.poison)
 	case p.poison != nil:
 		return p.poison.read(word, rest)

@@ -1,6 +1,6 @@
 module github.com/colorfast/colorfast/plugin/internal/pb/generate
 
-go 1.26.0
+go 1.27.0
 
 tool (
 	google.golang.org/grpc/cmd/protoc-gen-go-grpc
@@ -13,6 +13,9 @@ require (
 )
 
 require (
-	golang.org/x/sync v0.8.0 // indirect
-	google.golang.org/grpc/cmd/protoc-gen-go-grpc v1.5.1 // indirect
+	golang.org/x/net v0.65.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	google.golang.org/genproto/googleapis/rpc v0.0.0-20261221170044-6871568f69e5 // indirect
+	google.golang.org/grpc v1.86.0 // indirect
+	google.golang.org/grpc/cmd/protoc-gen-go-grpc v1.6.2 // indirect
 )
