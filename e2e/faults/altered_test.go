@@ -72,14 +72,11 @@ func TestAlteredRowsNeverAuthorize(t *testing.T) {
 		db := openSQL(t, at.Ledger.URL)
 		read := func(id string) (r row) {
 			check(t, db.QueryRow(`SELECT body, private, hashes, mac FROM log WHERE pos = `+id[1:]).Scan(&r.body, &r.private, &r.hashes, &r.mac))
+			r.hashes = append([]byte{}, r.hashes...) // SQLite's driver scans an empty blob as nil
 			return r
 		}
 		write := func(id string, r row) {
-			var private any // a nil slice would be an empty blob
-			if r.private != nil {
-				private = r.private
-			}
-			execute(t, db, `UPDATE log SET body = $1, private = $2, hashes = $3, mac = $4 WHERE pos = `+id[1:], r.body, private, r.hashes, r.mac)
+			execute(t, db, `UPDATE log SET body = $1, private = $2, hashes = $3, mac = $4 WHERE pos = `+id[1:], r.body, r.private, r.hashes, r.mac)
 		}
 
 		tried := 0

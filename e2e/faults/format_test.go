@@ -65,7 +65,7 @@ func opensWhole(t *testing.T, fixture string, bobsRecords int, actions ...string
 	all, err := u.Memories(u.ctx, api.Listing{Retired: true})
 	check(t, err)
 	memory := func(m api.Memory) string {
-		return fmt.Sprintf("%s %s %s %s: %s%s", m.Label.Scope, m.Label.Source, m.Label.Trust, m.Status, m.Text, m.Metadata)
+		return fmt.Sprintf("%s %s %s %s: %s%s", m.Label.Scope, m.Label.Source, m.Label.Trust, m.Status, m.Text, string(m.Metadata))
 	}
 	wantLines(t, all, memory,
 		`ana user user-history intact: Zoë's desk is B-12.{"floor":2,"tags":["desk",1.5]}`,

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"math"
@@ -60,9 +61,12 @@ func (b bench) restore(t *testing.T) {
 	}
 }
 
-func (b bench) blob(t *testing.T, query string, args ...any) (value []byte) {
-	check(t, b.QueryRow(query, args...).Scan(&value))
-	return value
+func (b bench) blob(t *testing.T, query string, args ...any) []byte {
+	var value sql.Null[[]byte]
+	if check(t, b.QueryRow(query, args...).Scan(&value)); !value.Valid {
+		return nil
+	}
+	return append([]byte{}, value.V...) // SQLite's driver scans an empty blob as nil
 }
 
 // caught checks that Verify's first problem is about pos, and that reading under each of keys fails.
