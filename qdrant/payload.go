@@ -72,7 +72,7 @@ func (b *Backend) encode(p *adapter.Point) (*pb.PointStruct, error) {
 		return nil, invalid("the point ID %.60q is not a canonical UUID or a whole number", p.ID)
 	case !utf8.ValidString(p.Text) || !utf8.ValidString(p.Scope):
 		return nil, invalid("a text or a scope is not valid UTF-8")
-	case len(p.Metadata) > 0 && (!metadata.IsObject() || !jsontext.Value(p.Metadata).IsValid()):
+	case len(p.Metadata) > 0 && (!metadata.IsObject() || !p.Metadata.IsValid()):
 		return nil, invalid("metadata must be a JSON object")
 	}
 	out.Payload = fields(metadata)
